@@ -1,0 +1,1 @@
+"""Data only: the shipped weights, their model card and the planner's prompt."""

@@ -1,0 +1,1 @@
+"""The networks, the motion features that they see, and the sampler."""

@@ -1,0 +1,1 @@
+"""Motion maths on NumPy arrays: metres, seconds, Y up, facing +Z, left is +X."""

@@ -1,0 +1,84 @@
+"""A piece of motion on our skeleton."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from engine.errors import FineMotionError
+from engine.motion import kinematics, rotations
+from engine.motion.skeleton import MIRRORED
+from engine.script import Step
+
+DEFAULT_FPS = 30.0
+FPS_RANGE = (1.0, 240.0)
+
+
+def check_fps(fps: float) -> None:
+    if not FPS_RANGE[0] <= fps <= FPS_RANGE[1]:
+        raise FineMotionError(f"fps must be from {FPS_RANGE[0]:g} to {FPS_RANGE[1]:g}, not {fps:g}")
+
+
+@dataclass(frozen=True)
+class Span:
+    """The time that one step takes up in a clip."""
+
+    step: Step
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Frame `n` shows time `n / fps`, so a 2 s clip at 30 fps has 61 frames."""
+
+    root: np.ndarray  # [frames, 3], the Hips in world space, metres
+    local_rotations: np.ndarray  # [frames, 22, 3, 3], each relative to its parent
+    fps: float
+    spans: tuple[Span, ...] = ()  # empty unless the clip was generated
+
+    def __len__(self) -> int:
+        return len(self.root)
+
+    @property
+    def seconds(self) -> float:
+        return (len(self) - 1) / self.fps
+
+    def world_rotations(self) -> np.ndarray:
+        """[frames, 22, 3, 3]"""
+        return kinematics.to_world(self.local_rotations)
+
+    def joint_positions(self) -> np.ndarray:
+        """[frames, 22, 3], world space, metres."""
+        return kinematics.positions(self.root, self.world_rotations())
+
+    def resampled(self, fps: float) -> "Clip":
+        """The same motion at another frame rate, its length rounded to a whole frame."""
+        check_fps(fps)
+        if fps == self.fps or len(self) == 1:
+            return replace(self, fps=fps)
+        frames = (np.arange(round(self.seconds * fps) + 1) * self.fps / fps).clip(0, len(self) - 1)
+        return replace(
+            self,
+            root=CubicSpline(np.arange(len(self)), self.root)(frames),
+            local_rotations=rotations.interpolate(self.local_rotations, frames),
+            fps=fps,
+        )
+
+    def mirrored(self) -> "Clip":
+        """Left and right exchanged. The steps are dropped, as their words no longer hold."""
+        flip = np.array([-1.0, 1.0, 1.0])
+        local = self.local_rotations[:, list(MIRRORED)] * np.outer(flip, flip)
+        return Clip(self.root * flip, local, self.fps)
+
+    def in_place(self) -> "Clip":
+        """The same poses and turns, with the Hips kept above the origin."""
+        return replace(self, root=self.root * (0.0, 1.0, 0.0))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the clip in the format that the suffix names."""
+        from engine.formats import save
+
+        save(self, Path(path))

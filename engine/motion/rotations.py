@@ -1,0 +1,46 @@
+"""Rotation matrices [..., 3, 3] from directions, and curves through them."""
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.spatial.transform import Rotation
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """[..., n] vectors scaled to length 1; a zero vector stays zero."""
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
+
+
+def frame(primary: np.ndarray, secondary: np.ndarray) -> np.ndarray:
+    """The rotation that takes X exactly onto `primary` and Y as near as it can to `secondary`."""
+    x = unit(primary)
+    z = unit(np.cross(x, secondary))
+    return np.stack([np.broadcast_to(x, z.shape), np.cross(z, x), z], axis=-1)
+
+
+def between(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """The smallest rotation that turns direction `start` [..., 3] onto direction `end`."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    cosine = (start * end).sum(axis=-1, keepdims=True)
+    # Opposite directions: any perpendicular axis will do.
+    perpendicular = np.cross(start, np.eye(3)[np.abs(start).argmin(axis=-1)])
+    axis = np.where(cosine < -1 + 1e-9, perpendicular, np.cross(start, end))
+    return Rotation.from_quat(np.concatenate([axis, 1 + cosine], axis=-1)).as_matrix()
+
+
+def about_y(radians: np.ndarray | float) -> np.ndarray:
+    """Turns about the vertical; positive is to the left."""
+    return Rotation.from_rotvec(np.multiply.outer(radians, (0.0, 1.0, 0.0))).as_matrix()
+
+
+def quaternions(rotations: np.ndarray) -> np.ndarray:
+    """[frames, ..., 4] in xyzw order, with signs chosen so that no frame jumps from the last."""
+    quats = Rotation.from_matrix(rotations, assume_valid=True).as_quat()
+    flips = (quats[1:] * quats[:-1]).sum(axis=-1, keepdims=True) < 0
+    quats[1:] *= np.cumprod(np.where(flips, -1.0, 1.0), axis=0)
+    return quats
+
+
+def interpolate(rotations: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """A smooth curve through [frames, ..., 3, 3] rotations, read at fractional frame numbers."""
+    curve = CubicSpline(np.arange(len(rotations)), quaternions(rotations))
+    return Rotation.from_quat(curve(frames)).as_matrix()

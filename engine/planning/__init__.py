@@ -1,0 +1,1 @@
+"""Planners, which turn one sentence into a list of named steps."""

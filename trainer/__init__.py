@@ -1,0 +1,1 @@
+"""What feeds and drives training: data preparation, labels and recipes."""

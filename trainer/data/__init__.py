@@ -1,0 +1,1 @@
+"""From a folder of motion capture to one training pack."""

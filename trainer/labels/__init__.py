@@ -1,0 +1,1 @@
+"""Timed step labels made from the motion, and their wording."""
