@@ -1,0 +1,90 @@
+"""Numbers, times and counts as people write them."""
+
+import re
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: value for value, word in enumerate(_SMALL.split())}
+_WORDS |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
+_WORDS |= {"once": 1, "twice": 2, "thrice": 3, "couple": 2, "pair": 2}
+_WORDS |= {"few": 3, "several": 3, "multiple": 3, "dozen": 12}
+_UNIT_S = {"ms": 0.001, "milli": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0}
+
+WHOLE = (
+    rf"(?:\d{{1,9}}|(?:a|one) hundred|(?:{'|'.join(_TENS.split())})"
+    rf"(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?|{'|'.join(reversed(_SMALL.split()))})"
+)
+# "two or three" and "2-3" count as their first number.
+_OR_MORE = rf"(?:(?: or | to | ?- ?){WHOLE})?"
+COUNT = rf"(?:{WHOLE}{_OR_MORE}|(?:a )?(?:couple|pair)(?: of)?|(?:a )?few|a dozen|several|multiple)"
+TIMES = re.compile(
+    rf"(?:,? |^)(?:(?:for )?(?:a total of |about |another )?(?P<count>{COUNT}) (?:more |separate )?"
+    r"(?:times?|reps|repetitions)(?: more| over| in a row| in total)?"
+    r"|(?P<word>twice|thrice|(?<!at )once)(?: more| over| in a row)?"
+    r"|\(?(?P<sign>[x\u00d7] ?\d{1,9}|\d{1,9} ?[x\u00d7])\)?)(?![\w-])",
+    re.I,
+)
+_AMOUNT = (
+    r"(?:\d*[.,]\d+|\d+/[1-9]\d?|half an?|a half|a quarter of an?|an?"
+    rf"|(?:a )?couple(?: of)?|{WHOLE}{_OR_MORE})(?: and a half)?"
+)
+_UNIT = r"(?:milliseconds?|seconds?|secs?|minutes?|mins?|hours?|(?<=[\d ])(?:ms|s))"
+_SPAN = rf"({_AMOUNT})[ -]?(?:more |full |whole )?({_UNIT})\b( and a half)?"
+_TIME = re.compile(
+    r"\(?(?<![\w.])(?P<lead>(?:for|in|over|during|lasting|within) )?"
+    r"(?:about |around |roughly |approximately |exactly |another |just )?"
+    rf"(?P<spans>{_SPAN}(?:(?: and)? {_SPAN})?)(?: or so| long)?\)?",
+    re.I,
+)
+# "a second kick" and "for a second time" hold no time.
+_ENDS_PHRASE = re.compile(r"\s*($|[,.;:!]|(and|then|before|while|with|on|in|at|he|she)\b)", re.I)
+
+
+def number(words: str) -> float:
+    """The value of a phrase that `WHOLE`, `COUNT` or a time's amount matched."""
+    words = words.lower()
+    if words.endswith(" and a half"):
+        return number(words.removesuffix(" and a half")) + 0.5
+    if fraction := re.fullmatch(r"(\d+)/(\d+)", words):
+        return float(fraction[1]) / float(fraction[2])
+    words = re.split(r" or | to ", words)[0]
+    if digits := re.search(r"\d*[.,]?\d+", words):
+        return float(digits[0].replace(",", "."))
+    for word, value in (("half", 0.5), ("quarter", 0.25), ("hundred", 100)):
+        if word in words:
+            return value
+    values = [_WORDS[word] for word in re.split("[- ]", words) if word in _WORDS] or [1]
+    return sum(values[:2]) if values[0] >= 20 else values[0]
+
+
+def take_seconds(text: str) -> tuple[float | None, str]:
+    """The one time that `text` states, and the text without it. Several times give None."""
+    found = [
+        match
+        for match in _TIME.finditer(text)
+        if not re.fullmatch("(an? (second|s)|as|ams)", match["spans"], re.I)
+        or (match["spans"].lower() == "a second" and _ENDS_PHRASE.match(text, match.end()))
+    ]
+    if len(found) != 1 or re.search(r"\b(every|per) $", text[: found[0].start()], re.I):
+        return None, text
+    seconds = 0.0
+    for amount, unit, half in re.findall(_SPAN, found[0]["spans"], re.I):
+        scale = next(value for start, value in _UNIT_S.items() if unit.lower().startswith(start))
+        seconds += (number(amount) + (0.5 if half else 0)) * scale
+    return seconds, _without(text, found[0])
+
+
+def take_times(text: str) -> tuple[int | None, str]:
+    """How many times `text` says to do something ("twice", "3 times"), and the text without it."""
+    match = TIMES.search(text)
+    if not match:
+        return None, text
+    return int(number(match["count"] or match["word"] or match["sign"])), _without(text, match)
+
+
+def _without(text: str, match: re.Match[str]) -> str:
+    rest = " ".join(f"{text[: match.start()]} {text[match.end() :]}".split())
+    return re.sub(r" (?=[,.])", "", rest).strip(" ,")

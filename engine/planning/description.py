@@ -1,0 +1,12 @@
+"""What every planner asks of a description."""
+
+from engine.errors import FineMotionError
+from engine.script import check_text
+
+
+def check_description(description: str) -> str:
+    """`description` without its outer white space, if there is something in it to plan."""
+    check_text(description, "the description")
+    if not any(character.isalpha() for character in description):
+        raise FineMotionError('the description has no words; try "a person walks, then bows"')
+    return description.encode(errors="replace").decode().strip()
