@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +91,7 @@ def text_field(fields: dict[str, Any], key: str) -> str:
         raise FineMotionError(f'"{key}" must be text in quotes')
     if re.search("[\ud800-\udfff]", value or ""):
         raise FineMotionError(f'"{key}" holds half of a Unicode character')
-    return (value or "").strip()
+    return (value or "").replace("\xa0", " ").strip()
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -115,7 +115,7 @@ def _read_lines(text: str) -> Script:
     lines = [
         (place, line.strip())
         for place, line in enumerate(text.split("\n"), 1)
-        if any(map(str.isalnum, line)) and not line.lstrip().startswith("#")
+        if any(map(str.isalnum, line)) and not line.lstrip().startswith(("#", "```"))
     ]
     is_list = any(LIST_MARKER.match(line) for _, line in lines)
     heading: list[str] = []
@@ -165,7 +165,8 @@ def _header(cells: list[str]) -> list[str]:
     if "text" not in names:
         return []
     given = [name for name in names if name]
-    check_keys(given, STEP_KEYS, "column")
+    if not set(STEP_KEYS) <= set(given):  # with all three there, no other can be a misspelling
+        check_keys(given, STEP_KEYS, "column")
     if len(set(given)) < len(given):
         raise FineMotionError("the header names a column twice")
     return names
@@ -175,12 +176,17 @@ def _row_step(header: list[str], cells: list[str]) -> Step:
     if any(cells[len(header) :]):
         raise FineMotionError("more cells than columns; put text that holds a comma in quotes")
     fields = dict(zip(header, cells, strict=False))
-    seconds = None
-    if cell := fields.get("seconds"):
-        seconds, rest = take_seconds(cell if cell[-1].isalpha() else f"{cell} s")
-        if seconds is None or rest:
-            raise FineMotionError(f"seconds must be a number such as 2.5, not {cell[:40]!r}")
-    return Step(fields.get("name", ""), fields.get("text", ""), seconds)
+    cell = fields.get("seconds")
+    return Step(fields.get("name", ""), fields.get("text", ""), _seconds(cell) if cell else None)
+
+
+def _seconds(cell: str) -> float:
+    with suppress(ValueError):
+        return float(cell)
+    seconds, rest = take_seconds(cell if cell[-1].isalpha() else f"{cell} s")
+    if seconds is None or rest:
+        raise FineMotionError(f"seconds must be a number such as 2.5, not {cell[:40]!r}")
+    return seconds
 
 
 _READERS: dict[str, Callable[[str], Script]] = {

@@ -69,7 +69,8 @@ BODY = _words(
 LINKS = _words("and then also now first initially just later soon but or so suddenly")
 OVERLAP = r"\b(?:while|whilst|as|when|until|meanwhile)\b"
 _NOT_VERBS = (DETERMINERS | PREPOSITIONS | DIRECTIONS | BODY | PRONOUNS | PEOPLE | LINKS) | _words(
-    """as times seconds minutes degrees stairs upstairs downstairs sides something nothing anything everything during
+    """as times seconds minutes degrees stairs upstairs downstairs sides
+    something nothing anything everything during
     thing always perhaps sometimes afterwards themselves ceiling ring string wing wings others
     outstretched crossed tired scared excited injured again while whilst it them"""
 )

@@ -38,6 +38,7 @@ def read(tmp_path):
             ".csv",
             "Take 1;;\n\nName; Text; Seconds\nwalk;He walks, slowly.;2,5\n;;\nbow;He bows.;\n",
         ),
+        (".csv", 'name,text,seconds,notes\nwalk,"He walks, slowly.",2.5E+00,ok\nbow,He bows.,,\n'),
         (".tsv", "seconds\tname\ttext\n2.5 s\twalk\tHe walks, slowly.\n\tbow\tHe bows.\n"),
     ],
 )
@@ -73,7 +74,7 @@ def test_json_round_trip(read):
         (".csv", "name,text,duration\n", "unknown column 'duration'"),
         (".csv", "name,text,seconds\na,b,c,2", "line 2: more cells than columns"),
         (".csv", "name,text,seconds\na,b,soon", "line 2: seconds must be a number"),
-        (".csv", "name,text,seconds\na,b,-2", "line 2: seconds must be a number"),
+        (".csv", "name,text,seconds\na,b,-2", "line 2: a step lasts"),
         (".csv", 'name,text\na,"b\nc,d', "bad quoting"),
     ],
 )
