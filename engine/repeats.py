@@ -16,6 +16,8 @@ _RANGE = rf"({_PLACE})(?:{_TO}(?:step ?)?({_PLACE}))?"
 _PLACES = rf"(?P<places>{_RANGE}(?:(?:,? and |, ?| ?& ?)(?:steps? ?)?{_RANGE})*)"
 _REPEAT = r"\b(?:repeat(?:s|ed|ing)?|redo(?:es)?)\b"
 _DO = r"\b(?:do(?:es|ing)?|did|perform(?:s|ing)?)\b"
+# "does the moves to a song" is no repeat.
+_DO_AGAIN = rf"{_DO}(?=.*\b(?:again|same|previous|last|more|twice|times|other|opposite)\b)"
 _MOVE = r"(?:step|action|motion|move|movement)"
 _BY_NUMBER = [
     re.compile(pattern, re.I)
@@ -29,7 +31,7 @@ _BY_NUMBER = [
     )
 ]
 _WHO = r"(?:(?:the|a|an) (?:[\w-]+ ){1,3}?|(?:he|she|they|someone|person) )?"
-_LINK = r"(?:(?:and|then|now|next|finally|again),? )*"
+_LINK = r"(?:(?:and|then|now|next|finally|again),? ){0,3}"
 _EVERYTHING = (
     r"everything|(?:it|this|that) all|all(?: of)?(?: it| this| that| the above)?"
     r"|(?:all (?:of )?)?(?:the |these |those |this )?(?:same |previous |above |whole |entire )?"
@@ -41,8 +43,8 @@ _PREVIOUS = (
 )
 # With no number, the repeat has to open the step. Later on, "this" means the step's own action.
 _BY_POSITION = re.compile(
-    rf"{_LINK}{_WHO}{_LINK}(?:(?:{_REPEAT}|{_DO}) (?:(?P<all>{_EVERYTHING})|{_PREVIOUS})|{_REPEAT}"
-    r"|^(?:same )?again|^once more)"
+    rf"{_LINK}{_WHO}{_LINK}(?:(?:{_REPEAT}|{_DO_AGAIN}) (?:(?P<all>{_EVERYTHING})|{_PREVIOUS})"
+    rf"|{_REPEAT}|^(?:same )?again|^once more)"
     rf"(?= ?(?:$|[.,;!]|(?:again|once|twice|thrice|for|with|on|to|using|and|x\d+|{COUNT} (?:more )?"
     r"(?:times?|x))\b))",
     re.I,
@@ -93,7 +95,9 @@ def _resolve(step: Step, earlier: list[list[Step]], total: int, room: int) -> li
         raise FineMotionError("repeats zero times")
     # Whatever else the step says, before the repeat or after it, is still performed.
     before = re.fullmatch(
-        rf"(.*\w)(?:[.,;]| and| then| before)+ {_LINK}{_WHO}{_LINK}", text[: match.start()], re.I
+        rf"(.*\w)(?:[.,;]| and| then| before){{1,3}} {_LINK}{_WHO}{_LINK}",
+        text[: match.start()],
+        re.I,
     )
     acts_first = before and not re.fullmatch(_LINK + _WHO, before[1] + " ", re.I)
     opening = [replace(step, text=before[1] + ".", seconds=None)] if before and acts_first else []

@@ -42,6 +42,7 @@ def test_repeats(text, names):
         "He repeatedly jumps.",
         "He does this dance.",
         "He repeats a kick.",
+        "He does the moves to a song.",
         "He lifts an arm and repeats this motion several times.",
         "He jumps again.",
     ],
