@@ -59,6 +59,14 @@ BONES = np.array(
     [TIPS.get(name) or OFFSETS[PARENTS.index(index)] for index, name in enumerate(NAMES)]
 )
 
+# Elbows and knees bend by a positive turn about these axes.
+HINGE_AXES: dict[str, Vector] = {
+    "LeftForeArm": (0.0, -1.0, 0.0),
+    "RightForeArm": (0.0, 1.0, 0.0),
+    "LeftLeg": (1.0, 0.0, 0.0),
+    "RightLeg": (1.0, 0.0, 0.0),
+}
+
 # For each joint, its twin on the other side (itself, in the trunk).
 MIRRORED = tuple(
     JOINT[name.replace("Left", "Right") if "Left" in name else name.replace("Right", "Left")]
@@ -69,3 +77,8 @@ LEG_LENGTH = float(-OFFSETS[JOINT["LeftLeg"], 1] - OFFSETS[JOINT["LeftFoot"], 1]
 TOE_HEIGHT = 0.02  # of a planted ToeBase
 ANKLE_HEIGHT = float(TOE_HEIGHT - OFFSETS[JOINT["LeftToeBase"], 1])
 HIPS_HEIGHT = float(ANKLE_HEIGHT + LEG_LENGTH - OFFSETS[JOINT["LeftUpLeg"], 1])
+
+
+def side_of(name: str) -> str:
+    """'Left', 'Right', or '' for a joint of the trunk."""
+    return next((side for side in SIDES if name.startswith(side)), "")

@@ -1,0 +1,42 @@
+"""Motion files, chosen by suffix from one table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import FineMotionError
+from engine.files import read_text, write_bytes
+from engine.formats import bvh, sheet
+from engine.motion.clip import Clip
+from engine.motion.retarget import retarget
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    encode: Callable[[Clip], bytes]
+
+
+FORMATS = {
+    ".bvh": Format("BVH motion", bvh.encode),
+    ".png": Format("Contact sheet", sheet.encode),
+}
+
+
+def format_of(path: Path) -> Format:
+    if path.suffix.lower() not in FORMATS:
+        raise FineMotionError(f"cannot write {path.name}: its suffix must be {', '.join(FORMATS)}")
+    return FORMATS[path.suffix.lower()]
+
+
+def save(clip: Clip, path: Path) -> None:
+    write_bytes(path, format_of(path).encode(clip))
+
+
+def load(path: Path) -> Clip:
+    """Any humanoid BVH file, on our skeleton."""
+    text = read_text(path, bvh.MOST_BYTES)
+    try:
+        return retarget(bvh.parse(text))
+    except FineMotionError as error:
+        raise FineMotionError(f"{path}: {error}") from error

@@ -1,0 +1,163 @@
+"""The `studio` network: the paper's text side, and a denoiser whose steps are tied to time."""
+
+from dataclasses import dataclass, fields, replace
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from engine.model import features, text
+from engine.model.layers import Layer, blocked, sinusoids
+from engine.model.reader import StepReader
+
+_PHASES = 8
+
+
+@dataclass(frozen=True)
+class NetworkConfig:
+    body_actions: tuple[str, ...] = ("",)  # what the reader tells apart; the first of each is ""
+    arm_actions: tuple[str, ...] = ("",)
+    width: int = 256
+    layers: int = 6
+    heads: int = 4
+    hidden: int = 640
+    text_layers: int = 4  # in each of the self-attention and cross-attention blocks
+    patch: int = 3  # frames a token
+    reach: int = 15  # tokens that attention sees either way
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All that the network is told, for a batch of windows."""
+
+    step_means: Tensor  # [batch, steps, 512], CLIP's tokens averaged
+    step_readings: Tensor  # [batch, steps, reader width]
+    step_times: Tensor  # [batch, steps, 2], first frame and the one past the last; may overhang
+    step_given: Tensor  # [batch, steps], False for padding and for steps without text
+    description: Tensor  # [batch, tokens, 512], end token first
+    description_given: Tensor  # [batch, tokens]
+    source_fps: Tensor  # [batch, frames], how finely the motion was captured
+    known: Tensor  # [batch, frames, parts], where the input is clean motion to be kept
+
+    def to(self, device: torch.device) -> "Conditions":
+        return Conditions(*(getattr(self, field.name).to(device) for field in fields(self)))
+
+    def guided(self) -> "Conditions":
+        """The batch followed by itself without any text."""
+        silent = replace(
+            self,
+            step_given=torch.zeros_like(self.step_given),
+            description_given=torch.zeros_like(self.description_given),
+        )
+        names = [field.name for field in fields(self)]
+        return Conditions(*(torch.cat([getattr(self, n), getattr(silent, n)]) for n in names))
+
+    def known_columns(self) -> Tensor:
+        """[batch, frames, feature width]"""
+        return self.known[..., torch.as_tensor(features.PART_OF_COLUMN, device=self.known.device)]
+
+
+class TextSide(nn.Module):
+    """Steps attend to each other and then to the description's tokens."""
+
+    def __init__(self, config: NetworkConfig, reading_width: int) -> None:
+        super().__init__()
+        width, count = config.width, config.text_layers
+        self.from_mean = nn.Linear(text.WIDTH, width, bias=False)
+        nn.init.zeros_(self.from_mean.weight)
+        self.meanings = nn.Parameter(0.5 * torch.randn(reading_width, width))
+        self.from_tokens = nn.Linear(text.WIDTH, width)
+        self.from_end = nn.Linear(width, width, bias=False)
+        nn.init.zeros_(self.from_end.weight)
+        self.among_steps = nn.ModuleList(Layer(width, config.heads, width) for _ in range(count))
+        self.with_description = nn.ModuleList(
+            Layer(width, config.heads, width) for _ in range(count)
+        )
+
+    def forward(self, given: Conditions) -> tuple[Tensor, Tensor]:
+        """A feature for each step [batch, steps, width], and the end token's [batch, width]."""
+        means = functional.dropout(given.step_means, 0.3, self.training)
+        x = 0.2 * self.from_mean(means) + given.step_readings @ self.meanings
+        places = torch.arange(x.shape[1], device=x.device)
+        # Windows start anywhere in a script, so only the order of the places can mean anything.
+        first = torch.randint(16, (len(x), 1), device=x.device) if self.training else 0
+        x = x + 0.2 * sinusoids(places + first, x.shape[-1])
+        near = (places[:, None] - places).abs() <= 2
+        bias = blocked(near & given.step_given[:, None, None])
+        for layer in self.among_steps:
+            x = layer(x, bias)
+
+        tokens = self.from_tokens(given.description) * given.description_given[..., None]
+        bias = blocked(given.description_given[:, None, None])
+        for layer in self.with_description:
+            x = layer(x, bias, context=tokens)
+        return x * given.step_given[..., None], self.from_end(tokens[:, 0])
+
+
+class Network(nn.Module):
+    """Predicts clean motion features from noisy ones."""
+
+    typical_seconds: Tensor  # for each body action and then each arm action
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        self.config = config
+        width, kinds = config.width, (len(config.body_actions), len(config.arm_actions))
+        self.reader = StepReader(*kinds)
+        self.text = TextSide(config, self.reader.width)
+        self.register_buffer("typical_seconds", torch.full((sum(kinds),), 2.0))
+        self.from_timing = nn.Linear(_PHASES + 5, width, bias=False)
+        self.from_rate = nn.Linear(1, width)
+        self.from_noise = nn.Linear(32, width)
+        self.fuse = nn.Sequential(nn.Linear(width, 2 * width), nn.SiLU())
+        self.to_style = nn.Linear(2 * width, 3 * width)
+        self.from_motion = nn.Linear(config.patch * (features.WIDTH + len(features.PARTS)), width)
+        self.layers = nn.ModuleList(
+            Layer(width, config.heads, config.hidden) for _ in range(config.layers)
+        )
+        # Each head starts with a liking for a different distance behind or ahead.
+        distances = torch.arange(-config.reach, config.reach + 1)
+        likes = torch.linspace(-1.5, 1.5, config.heads)[:, None]
+        slopes = torch.logspace(0, -1, config.layers)[:, None, None]
+        self.distance_bias = nn.Parameter(-slopes * (distances - likes).abs())
+        self.to_motion = nn.Linear(width, config.patch * features.WIDTH)
+        nn.init.zeros_(self.to_motion.weight)
+
+    def condition(self, given: Conditions) -> Tensor:
+        """[batch, tokens, width]: each token's step, its place in that step, and the description.
+
+        This does not depend on the noise, so sampling works it out once.
+        """
+        steps, end_token = self.text(given)
+        patch, device = self.config.patch, steps.device
+        middles = (
+            torch.arange(patch // 2, given.known.shape[1], patch, device=device)[:, None] + 0.5
+        )
+        starts, stops = given.step_times[:, None].unbind(dim=-1)
+        inside = ((starts <= middles) & (middles < stops) & given.step_given[:, None]).float()
+        since, until = (
+            (inside * gap).sum(-1) / features.FPS for gap in (middles - starts, stops - middles)
+        )
+        length = (since + until).clamp(min=0.1)
+        phases = torch.pi * (since / length)[..., None] * torch.arange(_PHASES, device=device)
+        edges = [(-time / scale).exp() for time in (since, until) for scale in (0.3, 1.0)]
+        timing = torch.cat([phases.cos(), torch.stack([*edges, length.clamp(max=6).log()], -1)], -1)
+        timing = self.from_timing(2 * timing) * inside.sum(dim=-1, keepdim=True)
+        rate = self.from_rate((given.source_fps[:, patch // 2 :: patch, None] / 30).log())
+        return inside @ steps + timing + 0.5 * rate + end_token[:, None]
+
+    def forward(self, motion: Tensor, noise: Tensor, condition: Tensor, known: Tensor) -> Tensor:
+        """`motion` is [batch, frames, feature width] at `noise` [batch], from 0 (clean) to 1."""
+        batch, tokens = condition.shape[:2]
+        level = self.from_noise(sinusoids(30 * noise, 32))
+        start, gain, shift = self.to_style(self.fuse(condition + level[:, None])).chunk(3, dim=-1)
+        style = (1 + gain, shift.contiguous())
+        x = start + self.from_motion(torch.cat([motion, known], dim=-1).reshape(batch, tokens, -1))
+
+        places, reach = torch.arange(tokens, device=x.device), self.config.reach
+        distances = places - places[:, None]
+        biases = self.distance_bias[..., distances.clamp(-reach, reach) + reach]
+        biases = biases + blocked(distances.abs() <= reach)
+        for layer, bias in zip(self.layers, biases, strict=True):
+            x = layer(x, bias, style=style)
+        return self.to_motion(functional.layer_norm(x, x.shape[-1:])).reshape(motion.shape)

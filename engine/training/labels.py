@@ -1,0 +1,62 @@
+"""What training knows about its motion: actions, timed segments and worded steps."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Action:
+    """One entry of the vocabulary. trainer/labels/actions.toml explains each field."""
+
+    means: str
+    sided: bool = False
+    arms: bool = False
+    ongoing: bool = False
+    travels: bool = False
+    counted: bool = False
+    plain: bool = False
+    links: bool = False
+    stays: bool = False
+    carries: bool = False
+    reversible: bool = False
+    also: str = ""
+    share: float = 1.0
+    words: str = ""
+    described: str = ""
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of a take that shows one action. If it ends before it starts, it plays backwards."""
+
+    take: str
+    start_s: float
+    end_s: float
+    action: str
+    side: str  # "left", "right", or "" if the action has none
+    count: int
+    part: str  # "body", or "arms" if the rest of the body is doing something else
+    lead_s: float  # idle time before the start that may be counted in
+    trail_s: float  # and after the end
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """The text of a step, and what it says."""
+
+    text: str
+    body: str  # an action, or "" if only the arms act
+    arms: str  # an action of the arms alone, or ""
+    side: str  # "left", "right", or "" if it names none
+    count: int
+    split: str  # "train", or "val" for wording that is held out
+
+
+@dataclass(frozen=True)
+class Description:
+    """A coarse sentence: the caption of a stretch of a take, or else a few words for an action."""
+
+    text: str
+    action: str = ""
+    take: str = ""
+    start_s: float = 0.0
+    end_s: float = 0.0

@@ -1,0 +1,112 @@
+"""A pack's motion as features, and pieces of it played at any speed and on either side."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.cleanup.hinges import smoothly_resampled
+from engine.model import features
+from engine.training.labels import Segment
+from engine.training.pack import Pack
+
+STORED_FPS = 30.0  # twice the model's, so that changing the speed does not blur fast moves
+MARGIN = 4  # frames played beyond each end of a piece, for the cross-fade
+_OTHER_SIDE = {"left": "right", "right": "left", "": ""}
+_POSE = np.r_[
+    *(
+        features.COLUMNS[side + joint]
+        for side in ("Left", "Right")
+        for joint in ("Arm", "ForeArm", "UpLeg", "Leg")
+    ),
+    features.COLUMNS["Spine2"],
+    features.COLUMNS["height"],
+]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A segment's place in the library, in stored frames."""
+
+    segment: Segment
+    start: float
+    end: float
+    first: int  # of its take
+    last: int
+    fps: float  # at which it was captured
+    mirrored: bool
+
+    @property
+    def side(self) -> str:
+        return _OTHER_SIDE[self.segment.side] if self.mirrored else self.segment.side
+
+    @property
+    def direction(self) -> int:
+        return 1 if self.end >= self.start else -1
+
+    @property
+    def seconds(self) -> float:
+        return abs(self.end - self.start) / STORED_FPS
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    motion: np.ndarray  # [MARGIN + frames + MARGIN, feature width]
+    fps: float  # at which it was captured
+
+    def __len__(self) -> int:
+        return len(self.motion) - 2 * MARGIN
+
+
+def states(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Pose and velocity between two [..., width] frames; pieces join well where these are close."""
+    middle, change = (before + after) / 2, (after - before)[..., _POSE]
+    return np.concatenate([middle[..., _POSE], 1.5 * change, middle[..., features.RATES]], axis=-1)
+
+
+class Library:
+    def __init__(self, pack: Pack, split: str) -> None:
+        self.by_take: dict[str, list[Source]] = defaultdict(list)
+        self.by_action: dict[str, list[Source]] = defaultdict(list)
+        segments = defaultdict(list)
+        for segment in pack.segments:
+            if pack.splits[segment.take] == split:
+                segments[segment.take].append(segment)
+        motions, first = [np.zeros((0, features.WIDTH), np.float16)], 0
+        for take, labels in segments.items():
+            clip = pack.clips[take]
+            motions.append(features.encode(smoothly_resampled(clip, STORED_FPS)).astype(np.float16))
+            last = first + len(motions[-1]) - 1
+            for segment in labels:
+                start, end = (first + s * STORED_FPS for s in (segment.start_s, segment.end_s))
+                for mirrored in (False, True):
+                    source = Source(segment, start, end, first, last, clip.fps, mirrored)
+                    self.by_take[take].append(source)
+                    self.by_action[segment.action].append(source)
+            first = last + 1
+        self._motion = np.concatenate(motions)
+
+    def play(self, source: Source, times: np.ndarray) -> np.ndarray:
+        """[times, width] features, with one of the model's frames at each stored time."""
+        speed = np.gradient(times) * features.FPS / STORED_FPS
+        times = times.clip(source.first, source.last - 1e-3)
+        earlier = times.astype(np.int64)
+        before = self._motion[earlier].astype(np.float32)
+        motion = before + (self._motion[earlier + 1] - before) * (times - earlier)[:, None].astype(
+            np.float32
+        )
+        motion[:, features.RATES] *= speed[:, None]
+        return features.mirror(motion) if source.mirrored else motion
+
+    def piece(self, source: Source, start: float, end: float, frames: int, hold: int = 0) -> Piece:
+        """From `start` to `end` in `frames` frames, and then easing to a halt for `hold` more."""
+        steps = np.arange(-MARGIN, frames + hold + MARGIN, dtype=float)
+        if hold:
+            steps = np.where(
+                steps < frames - 2, steps, frames - 2 * np.exp((frames - 2 - steps) / 2)
+            )
+        return Piece(self.play(source, start + steps * (end - start) / frames), source.fps)
+
+    def state(self, source: Source, time: float) -> np.ndarray:
+        stride = source.direction * STORED_FPS / features.FPS
+        return states(*self.play(source, time + stride * np.array([-0.5, 0.5])))

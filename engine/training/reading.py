@@ -1,0 +1,65 @@
+"""Teach the step reader a pack's wording."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from engine.model import reader
+from engine.model.network import Network
+from engine.training.pack import Pack
+
+_BATCH = 256
+
+
+def _targets(network: Network, pack: Pack) -> Tensor:
+    body, arms = network.config.body_actions, network.config.arm_actions
+    return torch.tensor(
+        [
+            (body.index(p.body), arms.index(p.arms), reader.SIDES.index(p.side), p.count - 1)
+            for p in pack.phrases
+        ]
+    )
+
+
+def _of_split(pack: Pack, split: str) -> Tensor:
+    return torch.tensor(
+        [n for n, p in enumerate(pack.phrases) if p.split == split], dtype=torch.long
+    )
+
+
+def fit_reader(network: Network, pack: Pack, steps: int) -> None:
+    """Train `network.reader`, which must be on the CPU."""
+    model, rows, targets = network.reader.train(), _of_split(pack, "train"), _targets(network, pack)
+    means, terms = torch.from_numpy(pack.phrase_means), reader.terms(pack.phrase_ids)
+    groups = [
+        {"params": model.words.parameters(), "lr": 0.03, "weight_decay": 0.0},
+        {"params": model.judge.parameters(), "lr": 0.003, "weight_decay": 0.2},
+    ]
+    optimiser = torch.optim.AdamW(groups, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
+    for _ in range(steps):
+        batch = rows[torch.randint(len(rows), (_BATCH,))]
+        # Dropping words makes each of them count, and leaves CLIP to cope with unseen ones.
+        kept = torch.rand(terms[batch].shape) < torch.rand(_BATCH, 1) + 0.1
+        logits = model(means[batch], terms[batch] * kept)
+        losses = [
+            functional.cross_entropy(each, target, label_smoothing=0.03)
+            for each, target in zip(logits, targets[batch].T, strict=True)
+        ]
+        optimiser.zero_grad()
+        torch.stack(losses).sum().backward()
+        optimiser.step()
+        schedule.step()
+    model.eval()
+
+
+@torch.no_grad()
+def read_phrases(network: Network, pack: Pack) -> tuple[np.ndarray, float]:
+    """Every phrase's reading, and the share of held-out ones that are read entirely right."""
+    logits = network.reader.eval()(
+        torch.from_numpy(pack.phrase_means), reader.terms(pack.phrase_ids)
+    )
+    right = torch.stack([each.argmax(dim=1) for each in logits], dim=1) == _targets(network, pack)
+    held_out = right[_of_split(pack, "val")].all(dim=1).float().mean()
+    return network.reader.reading(logits).numpy(), float(held_out)

@@ -1,0 +1,194 @@
+"""Batches of training windows: stitched sequences, and real takes with their own transitions."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engine.model import features, text
+from engine.model.network import Conditions
+from engine.training.library import STORED_FPS, Library, Source
+from engine.training.pack import Pack
+from engine.training.stitching import Label, Stitcher, join
+
+_REAL_SHARE = 0.15
+_NO_TEXT_SHARE = 0.08  # for guidance
+_DESCRIBED_SHARE = 0.45
+_KNOWN_SHARE = 0.2
+_MOST_STEPS = 6
+_MOST_TOKENS = 14
+
+
+@dataclass(frozen=True, eq=False)
+class _Window:
+    motion: np.ndarray  # [frames, width]
+    weights: np.ndarray  # [frames]
+    source_fps: np.ndarray  # [frames]
+    steps: list[tuple[Label, float, float]]  # with first frame and the one past the last
+    captions: list[int]
+
+
+@dataclass(frozen=True)
+class Batch:
+    motion: Tensor  # [batch, frames, width]
+    weights: Tensor  # [batch, frames], in the loss
+    given: Conditions
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(self.motion.to(device), self.weights.to(device), self.given.to(device))
+
+
+def _known(frames: int, rng: np.random.Generator) -> np.ndarray:
+    """[frames, parts]: a start to continue, both ends, key poses, or some parts throughout."""
+    known = np.zeros((frames, len(features.PARTS)), dtype=bool)
+    kind = rng.random()
+    if kind < 0.55:
+        known[: rng.integers(2, frames // 2)] = True
+    if 0.25 < kind < 0.65:
+        known[-rng.integers(2, frames // 3) :] = True
+    if 0.65 <= kind < 0.85:
+        known[rng.integers(frames, size=rng.integers(1, 5)), 1:] = True
+    if kind >= 0.85:
+        known[:, rng.choice(len(features.PARTS), rng.integers(1, 3))] = True
+        known[:, 0] |= rng.random() < 0.5
+    return known
+
+
+class Samples:
+    """`readings` [phrases, reader width] is the step reader's view of each of the pack's phrases."""
+
+    def __init__(self, pack: Pack, split: str, readings: np.ndarray, frames: int) -> None:
+        self._pack, self._readings, self._frames = pack, readings, frames
+        self._library = Library(pack, split)
+        self._stitcher = Stitcher(self._library, pack.actions)
+        self._phrases = defaultdict(list)
+        for index, phrase in enumerate(pack.phrases):
+            if phrase.split == "train":
+                self._phrases[Label(phrase.body, phrase.arms, phrase.side, phrase.count)].append(
+                    index
+                )
+        self._descriptions = defaultdict(list)
+        for index, description in enumerate(pack.descriptions):
+            self._descriptions[description.action or description.take].append(index)
+
+    def _stitched(self, rng: np.random.Generator) -> _Window:
+        first = int(rng.integers(20)) * (rng.random() < 0.4)  # most windows open with a step
+        steps = self._stitcher.sequence(first + self._frames, rng)
+        pieces = [piece for step in steps for piece in step.pieces]
+        motion, weights = join(pieces)
+        rates = np.repeat([piece.fps for piece in pieces], [len(piece) for piece in pieces])
+        edges = np.cumsum([0, *map(len, steps)]) - first
+        timed = [(s.label, *times) for s, *times in zip(steps, edges, edges[1:], strict=False)]
+        shown = slice(first, first + self._frames)
+        return _Window(motion[shown], weights[shown], rates[shown], timed, [])
+
+    def _real(self, rng: np.random.Generator) -> _Window | None:
+        """A window around one segment, with whichever others fit beside it; the rest has no text."""
+        sources = self._library.by_action.get(self._stitcher.draw_action(rng))
+        centre = sources[rng.integers(len(sources))] if sources else None
+        stride = STORED_FPS / features.FPS
+        length = self._frames * stride
+        if not centre or centre.direction < 0 or centre.last - centre.first < 0.8 * length:
+            return None
+        start = rng.uniform(*sorted((centre.start, centre.end - length)))
+        start = max(centre.first, min(start, centre.last - length))
+        times = start + stride * np.arange(self._frames)
+
+        others = [
+            s for s in self._library.by_take[centre.segment.take] if s.mirrored == centre.mirrored
+        ]
+        chosen: list[Source] = []
+        for each in (centre, *(others[n] for n in rng.permutation(len(others)))):
+            shown = each.segment.part == "body" and start < each.end and each.start < times[-1]
+            apart = all(
+                min(each.end, c.end) - max(each.start, c.start) < 4 * stride for c in chosen
+            )
+            if shown and apart and each.direction > 0:
+                chosen.append(each)
+        chosen.sort(key=lambda each: each.start)
+        edges = (
+            np.array([(each.start, each.end) for each in chosen]).reshape(-1, 2) - start
+        ) / stride
+        for before, after in zip(edges, edges[1:], strict=False):
+            if after[0] - before[1] < 0.7 * features.FPS:
+                before[1] = after[0] = (before[1] + after[0]) / 2
+        # Unlabelled frames may be climbing or glitching, so they count only beside labelled ones.
+        frames = np.arange(self._frames)[:, None]
+        weights = ((edges[:, 0] - 6 < frames) & (frames < edges[:, 1] + 6)).any(axis=1)
+        if weights.mean() < 0.6:
+            return None
+
+        steps = []
+        for each, (first, stop) in zip(chosen, edges, strict=True):
+            name = each.segment.action
+            body, arms = ("", name) if self._pack.actions[name].arms else (name, "")
+            steps.append((Label(body, arms, each.side, each.segment.count), first, stop))
+        middle_s = (times.mean() - centre.first) / STORED_FPS
+        captions = [
+            index
+            for index in self._descriptions[centre.segment.take]
+            if self._pack.descriptions[index].start_s
+            <= middle_s
+            <= self._pack.descriptions[index].end_s
+        ]
+        motion, rates = self._library.play(centre, times), np.full(self._frames, centre.fps)
+        return _Window(motion, weights & (times <= centre.last), rates, steps, captions)
+
+    def _phrase(self, label: Label, rng: np.random.Generator) -> int | None:
+        """Any text that is true of the label: it may name no side, or a more general action."""
+        also = self._pack.actions[label.body].also if label.body else ""
+        if also in self._pack.actions and label.repeats == 1 and rng.random() < 0.2:
+            label = label._replace(body=also)
+        texts = self._phrases[label] + self._phrases[label._replace(side="")] * bool(label.side)
+        return texts[rng.integers(len(texts))] if texts else None
+
+    def _describe(
+        self, window: _Window, labels: list[Label], rng: np.random.Generator
+    ) -> int | None:
+        """The take's own caption, or else perhaps a sentence about one of the steps."""
+        if window.captions or not labels or rng.random() > _DESCRIBED_SHARE:
+            return int(rng.choice(window.captions)) if window.captions else None
+        if rng.random() < 0.35:  # a stale one, as after the steps have been edited
+            return int(rng.integers(len(self._pack.descriptions)))
+        place = int(rng.integers(len(labels)))
+        name = labels[place].body or labels[place].arms
+        if not self._descriptions[name]:
+            return None
+        return int(rng.choice(self._descriptions[name]))
+
+    def batch(self, size: int, rng: np.random.Generator) -> Batch:
+        means = np.zeros((size, _MOST_STEPS, text.WIDTH), np.float32)
+        readings = np.zeros((size, _MOST_STEPS, self._readings.shape[1]), np.float32)
+        times = np.zeros((size, _MOST_STEPS, 2), np.float32)
+        worded = np.zeros((size, _MOST_STEPS), bool)
+        tokens = np.zeros((size, _MOST_TOKENS, text.WIDTH), np.float32)
+        described = np.zeros((size, _MOST_TOKENS), bool)
+        known = np.zeros((size, self._frames, len(features.PARTS)), bool)
+        windows = []
+        for row in range(size):
+            tries = (self._real(rng) for _ in range(5 * (rng.random() < _REAL_SHARE)))
+            window = next(filter(None, tries), None) or self._stitched(rng)
+            windows.append(window)
+            if rng.random() < _KNOWN_SHARE:
+                known[row] = _known(self._frames, rng)
+            if rng.random() < _NO_TEXT_SHARE:
+                continue
+            steps = [step for step in window.steps if step[2] > 0][:_MOST_STEPS]
+            labels = [label for label, _, _ in steps]
+            if (index := self._describe(window, labels, rng)) is not None:
+                sentence = np.roll(self._pack.description_tokens[index], 1, axis=0)[:_MOST_TOKENS]
+                tokens[row, : len(sentence)], described[row, : len(sentence)] = sentence, True
+            for place, label in enumerate(labels):
+                if (index := self._phrase(label, rng)) is not None:
+                    means[row, place] = self._pack.phrase_means[index]
+                    readings[row, place] = self._readings[index]
+                    times[row, place], worded[row, place] = steps[place][1:], True
+
+        def stacked(name: str) -> Tensor:
+            return torch.from_numpy(np.array([getattr(w, name) for w in windows], np.float32))
+
+        text_parts = map(torch.from_numpy, (means, readings, times, worded, tokens, described))
+        given = Conditions(*text_parts, stacked("source_fps"), torch.from_numpy(known))
+        return Batch(stacked("motion"), stacked("weights"), given)
