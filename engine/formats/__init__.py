@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.errors import FineMotionError
 from engine.files import read_text, write_bytes
-from engine.formats import bvh, sheet
+from engine.formats import bvh, fbx, gltf, sheet
 from engine.motion.clip import Clip
 from engine.motion.retarget import retarget
 
@@ -19,6 +19,8 @@ class Format:
 
 FORMATS = {
     ".bvh": Format("BVH motion", bvh.encode),
+    ".fbx": Format("FBX animation", fbx.encode),
+    ".glb": Format("glTF binary", gltf.encode),
     ".png": Format("Contact sheet", sheet.encode),
 }
 
