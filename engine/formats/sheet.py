@@ -19,7 +19,7 @@ _MOST_POSES = 60
 _SMOOTHING = 2
 
 
-def strip(clip: Clip, poses: int, title: str = "") -> Image.Image:
+def strip(clip: Clip, poses: int, title: str = "", start_s: float = 0) -> Image.Image:
     """`poses` evenly spaced figures over a fixed floor grid; left limbs blue, right orange."""
     width, height = (side * _SMOOTHING for side in _CELL)
     image = Image.new("RGB", (width * poses, height), "white")
@@ -45,7 +45,7 @@ def strip(clip: Clip, poses: int, title: str = "") -> Image.Image:
         time = frame / clip.fps
         step = next((s.step.name for s in reversed(clip.spans) if s.start_s <= time), "")
         corner = (cell * width + 4, height - 12 * _SMOOTHING)
-        draw.text(corner, f"{time:.1f} {step[:15]}", "#555", font_size=10 * _SMOOTHING)
+        draw.text(corner, f"{start_s + time:.1f} {step[:15]}", "#555", font_size=10 * _SMOOTHING)
     draw.text((4, 2), title, "black", font_size=12 * _SMOOTHING)
     return image.reduce(_SMOOTHING)
 
@@ -54,12 +54,14 @@ def stack(strips: Sequence[Image.Image]) -> Image.Image:
     return Image.fromarray(np.concatenate([np.asarray(row) for row in strips]))
 
 
+def png(image: Image.Image) -> bytes:
+    content = io.BytesIO()
+    image.save(content, "PNG")
+    return content.getvalue()
+
+
 def encode(clip: Clip) -> bytes:
     """A PNG with about four poses a second, twelve a row."""
     rows = int(np.clip(np.ceil(clip.seconds / 3), 1, _MOST_POSES // 12))
     long, row = strip(clip, 12 * rows), 12 * _CELL[0]
-    content = io.BytesIO()
-    stack([long.crop((n * row, 0, (n + 1) * row, _CELL[1])) for n in range(rows)]).save(
-        content, "PNG"
-    )
-    return content.getvalue()
+    return png(stack([long.crop((n * row, 0, (n + 1) * row, _CELL[1])) for n in range(rows)]))

@@ -4,28 +4,38 @@ Wording is learnt here, in seconds, from far more text than the denoiser has tim
 denoiser is given the reader's probabilities beside the step's CLIP feature.
 """
 
+import re
+import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from engine.model import text
+from engine.script import MOST_COUNT
 
 SIDES = ("left", "right", "")
-MOST_COUNT = 4
 _BUCKETS = 16384
 
 
-def terms(ids: Sequence[np.ndarray]) -> Tensor:
-    """[texts, terms] hashed word pieces and pairs of them, padded with zeros."""
-    hashed = [
-        np.unique(np.r_[one, one[1:] * 7919 + one[:-1] * 104729] % (_BUCKETS - 1)) for one in ids
-    ]
-    rows = np.zeros((len(ids), max(1, *map(len, hashed))), dtype=np.int64)
-    for row, one in zip(rows, hashed, strict=True):
-        row[: len(one)] = one + 1
-    return torch.from_numpy(rows)
+def _terms(sentence: str) -> list[int]:
+    words = re.findall(r"\w+", sentence.lower())
+    stems = [word[:4] for word in words]
+    found = [*words, *(f"#{stem}" for stem in stems), *map(" ".join, pairwise(stems))]
+    found += [f"<{word}>"[at : at + 4] for word in words for at in range(len(word) - 1)]
+    return sorted(
+        {1 + zlib.crc32(term.encode(errors="replace")) % (_BUCKETS - 1) for term in found}
+    )
+
+
+def terms(texts: Sequence[str]) -> Tensor:
+    """[texts, terms] hashed words, word pairs and runs of four letters, padded with zeros.
+
+    CLIP knows synonyms, but its average blurs the one word that decides; these keep that word.
+    """
+    return pad_sequence([torch.tensor([0, *_terms(each)]) for each in texts], batch_first=True)
 
 
 class StepReader(nn.Module):
@@ -49,7 +59,10 @@ class StepReader(nn.Module):
     def forward(self, means: Tensor, terms: Tensor) -> tuple[Tensor, ...]:
         """Logits of body action, arms action, side and count, from [texts, 512] CLIP features."""
         length = (terms > 0).sum(dim=1, keepdim=True).clamp(min=1)
-        x = torch.cat([self.norm(means), self.words(terms) / length.sqrt()], dim=1)
+        means = self.norm(means)
+        if self.training:
+            means = means + 0.5 * torch.randn_like(means)
+        x = torch.cat([means, self.words(terms) / length.sqrt()], dim=1)
         return tuple(self.judge(x).split(self.sizes, dim=1))
 
     @staticmethod

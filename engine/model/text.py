@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -30,8 +29,6 @@ Encode = Callable[[Sequence[str]], list[Encoded]]
 
 
 class TextEncoder:
-    """Remembers recent texts, so that editing one step encodes only that step."""
-
     def __init__(self, device: torch.device, progress: Progress | None = None) -> None:
         path = clip_weights(progress)
         import open_clip  # slow, and absent from machines that only train on a pack
@@ -45,7 +42,6 @@ class TextEncoder:
         self._tower = tower.to(device).eval()
         self._tokenizer = open_clip.SimpleTokenizer()
         self._device = device
-        self.encode = lru_cache(maxsize=1024)(lambda text: self.encode_all([text])[0])
 
     @torch.inference_mode()
     def _run(self, pieces: list[list[int]]) -> np.ndarray:

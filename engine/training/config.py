@@ -21,7 +21,7 @@ class TrainingConfig:
     window_s: float = _setting(5.6, "length of a window", 1.6, 20)
     lr: float = _setting(0.003, "peak learning rate", 1e-7, 1)
     ema: float = _setting(0.995, "decay of the averaged weights, which are the ones saved", 0, 1)
-    reader_steps: int = _setting(2500, "steps for the step reader, which is trained first", 0)
+    reader_steps: int = _setting(2000, "steps for the step reader, which is trained first", 0)
     save_minutes: float = _setting(5.0, "time between validations and checkpoints", 0)
     seed: int = _setting(0, "seed of every random choice", 0, 2**31)
 

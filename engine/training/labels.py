@@ -1,6 +1,7 @@
 """What training knows about its motion: actions, timed segments and worded steps."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Action:
     plain: bool = False
     links: bool = False
     stays: bool = False
+    recovers: bool = False
     carries: bool = False
     reversible: bool = False
     also: str = ""
@@ -34,9 +36,26 @@ class Segment:
     action: str
     side: str  # "left", "right", or "" if the action has none
     count: int
-    part: str  # "body", or "arms" if the rest of the body is doing something else
+    part: str  # "body"; or "arms" or "legs" (all but the arms) if the rest is doing something else
     lead_s: float  # idle time before the start that may be counted in
     trail_s: float  # and after the end
+
+
+class Label(NamedTuple):
+    """What a step does. With neither action, it is something that the model does not know."""
+
+    body: str  # an action, or "" if only the arms act
+    arms: str  # an action of the arms alone, or ""
+    side: str  # "left", "right", or "" for none in particular
+    repeats: int
+
+    @classmethod
+    def of(cls, name: str, action: Action, side: str = "", repeats: int = 1) -> "Label":
+        return cls("", name, side, repeats) if action.arms else cls(name, "", side, repeats)
+
+    @property
+    def action(self) -> str:
+        return self.body or self.arms
 
 
 @dataclass(frozen=True)
@@ -44,10 +63,7 @@ class Phrase:
     """The text of a step, and what it says."""
 
     text: str
-    body: str  # an action, or "" if only the arms act
-    arms: str  # an action of the arms alone, or ""
-    side: str  # "left", "right", or "" if it names none
-    count: int
+    label: Label
     split: str  # "train", or "val" for wording that is held out
 
 

@@ -9,19 +9,11 @@ from engine.cleanup.hinges import smoothly_resampled
 from engine.model import features
 from engine.training.labels import Segment
 from engine.training.pack import Pack
+from engine.training.pieces import MARGIN, Piece, state
 
 STORED_FPS = 30.0  # twice the model's, so that changing the speed does not blur fast moves
-MARGIN = 4  # frames played beyond each end of a piece, for the cross-fade
+STRIDE = STORED_FPS / features.FPS
 _OTHER_SIDE = {"left": "right", "right": "left", "": ""}
-_POSE = np.r_[
-    *(
-        features.COLUMNS[side + joint]
-        for side in ("Left", "Right")
-        for joint in ("Arm", "ForeArm", "UpLeg", "Leg")
-    ),
-    features.COLUMNS["Spine2"],
-    features.COLUMNS["height"],
-]
 
 
 @dataclass(frozen=True)
@@ -49,21 +41,6 @@ class Source:
         return abs(self.end - self.start) / STORED_FPS
 
 
-@dataclass(frozen=True, eq=False)
-class Piece:
-    motion: np.ndarray  # [MARGIN + frames + MARGIN, feature width]
-    fps: float  # at which it was captured
-
-    def __len__(self) -> int:
-        return len(self.motion) - 2 * MARGIN
-
-
-def states(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """Pose and velocity between two [..., width] frames; pieces join well where these are close."""
-    middle, change = (before + after) / 2, (after - before)[..., _POSE]
-    return np.concatenate([middle[..., _POSE], 1.5 * change, middle[..., features.RATES]], axis=-1)
-
-
 class Library:
     def __init__(self, pack: Pack, split: str) -> None:
         self.by_take: dict[str, list[Source]] = defaultdict(list)
@@ -88,7 +65,7 @@ class Library:
 
     def play(self, source: Source, times: np.ndarray) -> np.ndarray:
         """[times, width] features, with one of the model's frames at each stored time."""
-        speed = np.gradient(times) * features.FPS / STORED_FPS
+        speed = np.gradient(times) / STRIDE
         times = times.clip(source.first, source.last - 1e-3)
         earlier = times.astype(np.int64)
         before = self._motion[earlier].astype(np.float32)
@@ -108,5 +85,4 @@ class Library:
         return Piece(self.play(source, start + steps * (end - start) / frames), source.fps)
 
     def state(self, source: Source, time: float) -> np.ndarray:
-        stride = source.direction * STORED_FPS / features.FPS
-        return states(*self.play(source, time + stride * np.array([-0.5, 0.5])))
+        return state(*self.play(source, time + source.direction * STRIDE * np.array([-0.5, 0.5])))

@@ -18,7 +18,7 @@ from engine.files import write_bytes
 from engine.model.weights import check_version
 from engine.motion.clip import Clip
 from engine.motion.skeleton import NAMES
-from engine.training.labels import Action, Description, Phrase, Segment
+from engine.training.labels import Action, Description, Label, Phrase, Segment
 
 VERSION = 1
 _STEPS_A_RADIAN = 256
@@ -33,7 +33,6 @@ class Pack:
     actions: dict[str, Action]
     segments: list[Segment]
     phrases: list[Phrase]
-    phrase_ids: list[np.ndarray]  # CLIP's word pieces
     phrase_means: np.ndarray  # [phrases, 512]
     descriptions: list[Description]
     description_tokens: list[np.ndarray]  # each [tokens, 512]
@@ -65,7 +64,6 @@ def save_pack(pack: Pack, path: Path) -> None:
         "actions": {name: asdict(action) for name, action in pack.actions.items()},
         "segments": [astuple(segment) for segment in pack.segments],
         "phrases": [astuple(phrase) for phrase in pack.phrases],
-        "phrase_ids": [ids.tolist() for ids in pack.phrase_ids],
         "descriptions": [astuple(description) for description in pack.descriptions],
         "description_lengths": [len(tokens) for tokens in pack.description_tokens],
     }
@@ -88,20 +86,19 @@ def load_pack(path: Path) -> Pack:
             index = json.loads(file["index"].tobytes())
             check_version(index["version"], VERSION, path)
             channels = file["motion"].cumsum(axis=1, dtype=np.int32).T
-            text = file["text"].astype(np.float32) / _STEPS_A_TEXT_UNIT
+            encoded = file["text"].astype(np.float32) / _STEPS_A_TEXT_UNIT
     except OSError as error:
         raise FineMotionError(f"cannot read the pack {path}: {error.strerror}") from error
     except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
         raise FineMotionError(f"{path} is damaged, or was not made by `finemotion data`") from error
     keys, splits, rates, lengths = zip(*index["takes"], strict=True)
-    means, *tokens = _split(text, [len(index["phrases"]), *index["description_lengths"]])
+    means, *tokens = _split(encoded, [len(index["phrases"]), *index["description_lengths"]])
     return Pack(
         clips=dict(zip(keys, map(_clip, _split(channels, lengths), rates), strict=True)),
         splits=dict(zip(keys, splits, strict=True)),
         actions={name: Action(**entry) for name, entry in index["actions"].items()},
         segments=[Segment(*row) for row in index["segments"]],
-        phrases=[Phrase(*row) for row in index["phrases"]],
-        phrase_ids=[np.array(ids, dtype=np.int64) for ids in index["phrase_ids"]],
+        phrases=[Phrase(text, Label(*label), split) for text, label, split in index["phrases"]],
         phrase_means=means,
         descriptions=[Description(*row) for row in index["descriptions"]],
         description_tokens=tokens,

@@ -16,8 +16,8 @@ def _targets(network: Network, pack: Pack) -> Tensor:
     body, arms = network.config.body_actions, network.config.arm_actions
     return torch.tensor(
         [
-            (body.index(p.body), arms.index(p.arms), reader.SIDES.index(p.side), p.count - 1)
-            for p in pack.phrases
+            (body.index(b), arms.index(a), reader.SIDES.index(side), repeats - 1)
+            for b, a, side, repeats in (phrase.label for phrase in pack.phrases)
         ]
     )
 
@@ -31,7 +31,7 @@ def _of_split(pack: Pack, split: str) -> Tensor:
 def fit_reader(network: Network, pack: Pack, steps: int) -> None:
     """Train `network.reader`, which must be on the CPU."""
     model, rows, targets = network.reader.train(), _of_split(pack, "train"), _targets(network, pack)
-    means, terms = torch.from_numpy(pack.phrase_means), reader.terms(pack.phrase_ids)
+    means, terms = torch.from_numpy(pack.phrase_means), reader.terms([p.text for p in pack.phrases])
     groups = [
         {"params": model.words.parameters(), "lr": 0.03, "weight_decay": 0.0},
         {"params": model.judge.parameters(), "lr": 0.003, "weight_decay": 0.2},
@@ -58,7 +58,7 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
 def read_phrases(network: Network, pack: Pack) -> tuple[np.ndarray, float]:
     """Every phrase's reading, and the share of held-out ones that are read entirely right."""
     logits = network.reader.eval()(
-        torch.from_numpy(pack.phrase_means), reader.terms(pack.phrase_ids)
+        torch.from_numpy(pack.phrase_means), reader.terms([p.text for p in pack.phrases])
     )
     right = torch.stack([each.argmax(dim=1) for each in logits], dim=1) == _targets(network, pack)
     held_out = right[_of_split(pack, "val")].all(dim=1).float().mean()

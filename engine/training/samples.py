@@ -9,9 +9,11 @@ from torch import Tensor
 
 from engine.model import features, text
 from engine.model.network import Conditions
-from engine.training.library import STORED_FPS, Library, Source
+from engine.training.labels import Label
+from engine.training.library import STORED_FPS, STRIDE, Library, Source
 from engine.training.pack import Pack
-from engine.training.stitching import Label, Stitcher, join
+from engine.training.pieces import join
+from engine.training.stitching import Stitcher
 
 _REAL_SHARE = 0.15
 _NO_TEXT_SHARE = 0.08  # for guidance
@@ -66,9 +68,7 @@ class Samples:
         self._phrases = defaultdict(list)
         for index, phrase in enumerate(pack.phrases):
             if phrase.split == "train":
-                self._phrases[Label(phrase.body, phrase.arms, phrase.side, phrase.count)].append(
-                    index
-                )
+                self._phrases[phrase.label].append(index)
         self._descriptions = defaultdict(list)
         for index, description in enumerate(pack.descriptions):
             self._descriptions[description.action or description.take].append(index)
@@ -88,13 +88,17 @@ class Samples:
         """A window around one segment, with whichever others fit beside it; the rest has no text."""
         sources = self._library.by_action.get(self._stitcher.draw_action(rng))
         centre = sources[rng.integers(len(sources))] if sources else None
-        stride = STORED_FPS / features.FPS
-        length = self._frames * stride
-        if not centre or centre.direction < 0 or centre.last - centre.first < 0.8 * length:
+        length = self._frames * STRIDE
+        if (
+            not centre
+            or centre.direction < 0
+            or centre.segment.part != "body"
+            or centre.last - centre.first < 0.8 * length
+        ):
             return None
         start = rng.uniform(*sorted((centre.start, centre.end - length)))
         start = max(centre.first, min(start, centre.last - length))
-        times = start + stride * np.arange(self._frames)
+        times = start + STRIDE * np.arange(self._frames)
 
         others = [
             s for s in self._library.by_take[centre.segment.take] if s.mirrored == centre.mirrored
@@ -103,14 +107,14 @@ class Samples:
         for each in (centre, *(others[n] for n in rng.permutation(len(others)))):
             shown = each.segment.part == "body" and start < each.end and each.start < times[-1]
             apart = all(
-                min(each.end, c.end) - max(each.start, c.start) < 4 * stride for c in chosen
+                min(each.end, c.end) - max(each.start, c.start) < 4 * STRIDE for c in chosen
             )
             if shown and apart and each.direction > 0:
                 chosen.append(each)
         chosen.sort(key=lambda each: each.start)
         edges = (
             np.array([(each.start, each.end) for each in chosen]).reshape(-1, 2) - start
-        ) / stride
+        ) / STRIDE
         for before, after in zip(edges, edges[1:], strict=False):
             if after[0] - before[1] < 0.7 * features.FPS:
                 before[1] = after[0] = (before[1] + after[0]) / 2
@@ -123,8 +127,8 @@ class Samples:
         steps = []
         for each, (first, stop) in zip(chosen, edges, strict=True):
             name = each.segment.action
-            body, arms = ("", name) if self._pack.actions[name].arms else (name, "")
-            steps.append((Label(body, arms, each.side, each.segment.count), first, stop))
+            label = Label.of(name, self._pack.actions[name], each.side, each.segment.count)
+            steps.append((label, first, stop))
         middle_s = (times.mean() - centre.first) / STORED_FPS
         captions = [
             index
@@ -141,6 +145,8 @@ class Samples:
         also = self._pack.actions[label.body].also if label.body else ""
         if also in self._pack.actions and label.repeats == 1 and rng.random() < 0.2:
             label = label._replace(body=also)
+        if label.body == "stand" and rng.random() < 0.08:
+            label = Label("", "", "", 1)  # asked for something unknown, the figure just stands
         texts = self._phrases[label] + self._phrases[label._replace(side="")] * bool(label.side)
         return texts[rng.integers(len(texts))] if texts else None
 
@@ -153,7 +159,7 @@ class Samples:
         if rng.random() < 0.35:  # a stale one, as after the steps have been edited
             return int(rng.integers(len(self._pack.descriptions)))
         place = int(rng.integers(len(labels)))
-        name = labels[place].body or labels[place].arms
+        name = labels[place].action
         if not self._descriptions[name]:
             return None
         return int(rng.choice(self._descriptions[name]))

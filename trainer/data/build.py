@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -16,20 +17,17 @@ from trainer.data.catalogue import read_takes
 from trainer.data.takes import Prepared, faults, prepare
 from trainer.labels.labeller import label
 from trainer.labels.phrases import make_descriptions, make_phrases
+from trainer.labels.segment import corrected
 from trainer.labels.vocabulary import ACTIONS
 
 _MOST_CAPTIONS = 1200  # each keeps all its tokens' features, which is bulky
 _LONGEST_CAPTION = 12  # words
 
 
-def _segments(kept: list[Prepared], given: list[Segment]) -> list[Segment]:
-    """The `given` labels of each take that has any, and measured ones for the others."""
+def _measured(kept: list[Prepared], given: list[Segment]) -> list[Segment]:
+    """The `given` labels of each take that has any, and newly measured ones for the others."""
     by_take = defaultdict(list)
     for segment in given:
-        if segment.action not in ACTIONS:
-            raise FineMotionError(
-                f"a label of {segment.take} has the unknown action {segment.action}"
-            )
         by_take[segment.take].append(segment)
     progress = tqdm(kept, "Labels", unit="take", disable=None)
     return [segment for each in progress for segment in by_take[each.take.key] or label(each)]
@@ -50,6 +48,11 @@ def _captions(kept: list[Prepared], segments: list[Segment]) -> list[Description
 
 def assemble(kept: list[Prepared], segments: list[Segment], encode: Encode) -> Pack:
     splits = {each.take.key: each.take.split for each in kept}
+    seconds = {each.take.key: each.clip.seconds for each in kept}
+    segments = [segment for segment in segments if segment.take in splits]
+    for segment in segments:
+        if max(segment.start_s, segment.end_s) > seconds[segment.take] + 0.5:
+            raise FineMotionError(f"a {segment.action} label runs past the end of {segment.take}")
     taught = {segment.action for segment in segments if splits[segment.take] == "train"}
     if not taught:
         raise FineMotionError("no action was found in any take of the train split")
@@ -63,7 +66,6 @@ def assemble(kept: list[Prepared], segments: list[Segment], encode: Encode) -> P
         actions=actions,
         segments=[segment for segment in segments if segment.action in actions],
         phrases=phrases,
-        phrase_ids=[each.ids for each in encoded[: len(phrases)]],
         phrase_means=np.stack([each.mean for each in encoded[: len(phrases)]]),
         descriptions=descriptions,
         description_tokens=[each.tokens for each in encoded[len(phrases) :]],
@@ -87,11 +89,19 @@ def _report(kept: list[Prepared], dropped: dict[str, str], pack: Pack) -> Iterat
         yield f"No training take shows: {', '.join(absent)}"
 
 
-def build_pack(folder: Path, labels: list[Segment], encode: Encode) -> tuple[Pack, list[str]]:
-    """The pack, and the lines of a report on what went into it."""
+class Built(NamedTuple):
+    pack: Pack
+    measured: list[Segment]  # before the reviews
+    report: list[str]
+
+
+def build_pack(
+    folder: Path, measured: list[Segment], reviews: list[Segment], encode: Encode
+) -> Built:
     kept, dropped = prepare(folder, tqdm(read_takes(folder), "Motion", unit="take", disable=None))
     if not kept:
         first = next((f": {key}: {reason}" for key, reason in dropped.items()), "")
         raise FineMotionError(f"no take of {folder} is usable{first}")
-    pack = assemble(kept, _segments(kept, labels), encode)
-    return pack, list(_report(kept, dropped, pack))
+    measured = _measured(kept, measured)
+    pack = assemble(kept, corrected(measured, reviews), encode)
+    return Built(pack, measured, list(_report(kept, dropped, pack)))

@@ -12,7 +12,7 @@ def _found(body: Body, action: str, frames: Frames, one_arm: bool) -> Found:
     """Marked as arms only unless the rest of the body is just standing there."""
     standing = body.upright[frames].all() and body.foot_speed[frames].max() < 0.7
     other_idle = not one_arm or body.arm_down[frames, 1].all()
-    return Found(action, frames, arms_only=not (standing and other_idle))
+    return Found(action, frames, "body" if standing and other_idle else "arms")
 
 
 def _poses(body: Body) -> dict[str, tuple[np.ndarray, bool]]:
@@ -62,7 +62,7 @@ def posing(body: Body) -> Iterator[Found]:
             if len(after) and after[0] - held.stop < body.frames(1.2) and level[held].max() > -0.2:
                 frames = body.widen(slice(held.stop - 2, int(after[0])), 0, 0.35)
                 lowering = _found(body, "lower_arms", frames, one_arm)
-                if not lowering.arms_only and reversals(level[frames], 0.1) == 0:
+                if lowering.part == "body" and reversals(level[frames], 0.1) == 0:
                     yield lowering
 
 
@@ -71,9 +71,10 @@ def gesturing(body: Body) -> Iterator[Found]:
     erect = np.abs(body.lean) < 25
     across, ahead = (body.smooth(np.abs(body.rate(body.arms[:, 0, axis])), 0.25) for axis in (0, 2))
     rising = body.smooth(np.abs(body.rate(up[:, 0])), 0.25)
-    swaying = (up[:, 0] > -0.03) & (across > 0.3) & (across > 0.9 * np.maximum(ahead, rising))
-    for frames in runs(swaying & erect, body.frames(0.9)):
-        if reversals(out[frames, 0], 0.08) >= max(3, 2 * (frames.stop - frames.start) / body.fps):
+    raised = (up[:, 0] > -0.08) & (body.hands[:, 0, 1] > body.elbows[:, 0, 1] + 0.08)
+    swaying = raised & (across > 0.18) & (across > 0.7 * np.maximum(ahead, rising))
+    for frames in runs(swaying & erect, body.frames(0.8)):
+        if reversals(out[frames, 0], 0.05) >= max(3, 1.5 * (frames.stop - frames.start) / body.fps):
             yield _found(body, "wave", body.widen(frames, 0.4, 0), one_arm=True)
 
     gap = np.linalg.norm(body.hands[:, 0] - body.hands[:, 1], axis=1)
@@ -91,11 +92,10 @@ def gesturing(body: Body) -> Iterator[Found]:
 def striking(body: Body) -> Iterator[Found]:
     reach = np.hypot(body.arms[..., 0], body.arms[..., 2]) * (body.arms[..., 2] > -0.1)
     level = np.abs(body.arms[:, 0, 1]) < 0.2
-    for top in runs((reach[:, 0] > 0.44) & level & (body.height > 0.75)):
+    for top in runs((reach[:, 0] > 0.46) & level & (body.height > 0.75)):
         frames = body.widen(body.hump(reach[:, 0], top, 0.4), 0.2, 0.25)
-        fast = body.rate(reach[:, 0])[frames].max() > 1.1 and top.stop - top.start < body.frames(
-            0.6
-        )
+        brief = top.stop - top.start < body.frames(0.6)
+        fast = brief and body.rate(reach[:, 0])[frames].max() > 1.3
         alone = reach[frames, 1].max() < reach[top, 0].max() - 0.08
         planted = body.clearance[frames].max() < 0.15 and body.stays(frames, 0.5)
         if fast and alone and planted and reversals(reach[frames, 0], 0.12) <= 3:

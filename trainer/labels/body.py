@@ -67,6 +67,7 @@ class Body:
         self.twist = np.degrees(np.arctan2(-across[:, 2], across[:, 0]))
 
         self.hands, self.feet, self.knees = pair("Hand"), pair("Foot"), pair("Leg")
+        self.elbows = pair("ForeArm")
         # From shoulder to wrist, with X outward for both arms.
         self.arms = (self.hands - pair("Arm")) * [(1, 1, 1), (-1, 1, 1)]
         self.hand_to_head = np.linalg.norm(self.hands - local[:, [JOINT["Head"]]], axis=-1)

@@ -14,6 +14,7 @@ import numpy as np
 
 from engine.cleanup.hinges import smoothly_resampled
 from engine.motion.clip import Clip
+from engine.script import MOST_COUNT
 from engine.training.labels import Segment
 from trainer.data.catalogue import Take
 from trainer.data.takes import Prepared, usable
@@ -23,7 +24,6 @@ from trainer.labels.segment import Found
 from trainer.labels.vocabulary import ACTIONS
 
 FPS = 15.0
-MOST_COUNTED = 4
 _DETECTORS = (*travel.DETECTORS, *posture.DETECTORS, *legs.DETECTORS, *arms.DETECTORS)
 _REVERSING = (posture.sitting_and_lying, posture.squatting, arms.posing)
 # Takes performed in character, or on rough ground, do not show the plain form of an action.
@@ -107,7 +107,7 @@ def _repeats(segments: list[Segment]) -> Iterator[Segment]:
     for same in by_label.values():
         for index, first in enumerate(same):
             last = first
-            for count, following in enumerate(same[index + 1 : index + MOST_COUNTED], start=2):
+            for count, following in enumerate(same[index + 1 : index + MOST_COUNT], start=2):
                 if not -0.5 < following.start_s - last.end_s < 0.6:
                     break
                 last = following
@@ -123,7 +123,7 @@ def label(prepared: Prepared) -> list[Segment]:
 
     idle = sound & (body.effort < 0.3) & (body.hand_speed.max(axis=1) < 0.6)
     segments = set()
-    for side, direction, (name, whole, arms_only) in found:
+    for side, direction, (name, whole, body_part) in found:
         action = ACTIONS[name]
         if side == "right" and not action.sided and name != "lower_arms":
             continue
@@ -135,7 +135,7 @@ def label(prepared: Prepared) -> list[Segment]:
                 )
                 pads = (idle[: frames.start][::-1], idle[frames.stop :])[::direction]
                 lead, trail = (0.0 if action.ongoing else _idle_s(pad) for pad in pads)
-                sided, body_part = side * action.sided, "arms" if arms_only else "body"
+                sided = side * action.sided
                 segments.add(Segment(take.key, start, end, name, sided, 1, body_part, lead, trail))
     single = sorted(segments, key=lambda s: (s.start_s, s.end_s, s.action, s.side, s.part))
     return single + list(_repeats(single))

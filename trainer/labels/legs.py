@@ -72,10 +72,11 @@ def lifting_a_leg(body: Body) -> Iterator[Found]:
                 yield Found("kick", frames)
             elif abs(body.turned(frames)) < 90:
                 yield Found("kick_side", frames)
-        elif knee[top, 1].max() > 0.78 and out.max() < 0.52 and knee[top, 2].max() > 0.3:
-            tidy = body.arms[frames, :, 1].max() < 0.15 and np.abs(body.lean[frames]).max() < 30
-            if tidy and body.stays(frames, 0.6) and body.clearance[frames, 1].max() < 0.08:
-                yield Found("knee_up", frames)
+        elif knee[top, 1].max() > 0.76 and out.max() < 0.58 and knee[top, 2].max() > 0.3:
+            erect = np.abs(body.lean[frames]).max() < 30
+            if erect and body.stays(frames, 0.7) and body.clearance[frames, 1].max() < 0.1:
+                quiet_arms = body.arms[frames, :, 1].max() < -0.15
+                yield Found("knee_up", frames, "body" if quiet_arms else "legs")
 
 
 DETECTORS = (jumping, on_one_leg, lifting_a_leg)

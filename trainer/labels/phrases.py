@@ -1,22 +1,36 @@
-"""From the wording files to the texts that training sees: both sides, any subject, counts, pairs."""
+"""From the wording files to the texts that training sees: both sides, any subject, counts, pairs.
 
-import random
+Each text's random choices are seeded by the text, so an edit to one phrase changes no other.
+"""
+
 import re
 import tomllib
+import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from random import Random
 
-from engine.training.labels import Description, Phrase
+from engine.training.labels import Description, Label, Phrase
 from trainer.labels.vocabulary import ACTIONS
 
+UNKNOWN = "unknown"  # the key of texts that name no action
 _WORDING = Path(__file__).with_name("wording")
-_HELD_OUT_EVERY = 12
+_HELD_OUT_ONE_IN = 20
 _OPPOSITES = {"left": "right", "right": "left", "clockwise": "counterclockwise"}
 _SIDE_WORD = re.compile(r"\b(left|right|(?:counter-?|anti-?)?clockwise)(?=\b|ward|most)", re.I)
 _SUBJECT = re.compile(r"^(he|(the|a) person) ", re.I)
 _SUBJECTS = {
-    False: ("He", "The man", "A man", "The person", "A person", "The figure", "Someone", "He then"),
-    True: ("She", "She", "The woman", "A woman", "The character", "Next, she", "She then"),
+    False: ("He", "He", "The man", "A man", "The person", "A person", "Someone", "He then"),
+    True: (
+        "She",
+        "She",
+        "She",
+        "The woman",
+        "A person",
+        "The character",
+        "Next, she",
+        "The figure",
+    ),
 }
 _FEMININE = {"he": "she", "his": "her", "himself": "herself"}
 _TIMES = {
@@ -46,8 +60,18 @@ def mirror(text: str) -> str:
     return _SIDE_WORD.sub(lambda word: _OPPOSITES.get(word[0].lower(), "clockwise"), text)
 
 
-def _recast(text: str, rng: random.Random) -> str:
+def _split(text: str) -> str:
+    """Bare labels are never held out: nothing else would teach them."""
+    return (
+        "val"
+        if len(text.split()) > 3 and zlib.crc32(text.encode()) % _HELD_OUT_ONE_IN == 0
+        else "train"
+    )
+
+
+def _recast(text: str) -> str:
     """The same sentence about somebody else. CLIP ignores case, so none is kept."""
+    rng = Random(text)
     feminine = rng.random() < 0.5
     text = _SUBJECT.sub(rng.choice(_SUBJECTS[feminine]) + " ", text)
     if feminine:
@@ -55,18 +79,19 @@ def _recast(text: str, rng: random.Random) -> str:
     return text.rstrip(".") + "." * (rng.random() < 0.75)
 
 
-def _both_sides(phrase: Phrase, sided: bool, rng: random.Random) -> Iterator[Phrase]:
-    sided = sided and bool(_SIDE_WORD.search(phrase.text))
-    for side, text in (("left", phrase.text), ("right", mirror(phrase.text))):
-        yield Phrase(
-            _recast(text, rng), phrase.body, phrase.arms, side * sided, phrase.count, phrase.split
-        )
+def _both_sides(text: str, label: Label, split: str = "train") -> Iterator[Phrase]:
+    acting = label.arms or label.body
+    if acting and ACTIONS[acting].sided and _SIDE_WORD.search(text):
+        yield Phrase(_recast(text), label._replace(side="left"), split)
+        yield Phrase(_recast(mirror(text)), label._replace(side="right"), split)
+    else:
+        yield Phrase(_recast(Random(text).choice((text, mirror(text)))), label, split)
 
 
 def _clauses(texts: list[str]) -> list[str]:
     """The short sentences among `texts`, as 'he ...' with no full stop."""
-    short = [text.rstrip(".") for text in texts if len(text.split()) <= 12 and _SUBJECT.match(text)]
-    return [_SUBJECT.sub("he ", text) for text in short if "." not in text]
+    short = [text.rstrip(".") for text in texts if len(text.split()) <= 9 and _SUBJECT.match(text)]
+    return [_SUBJECT.sub("he ", text) for text in short if not {".", ","} & set(text)]
 
 
 def _participle(clause: str) -> str:
@@ -74,69 +99,63 @@ def _participle(clause: str) -> str:
     _, verb, *rest = clause.split()
     if not verb.endswith("s") or verb in ("is", "has"):
         return clause
-    stem = re.sub(r"(?<=ch|sh|ss)es$|(?<=o)es$|e?s$", "", verb)
+    stem = re.sub(r"e?s$", "", re.sub(r"ies$", "ys", verb))
     doubled = not verb.endswith("es") and re.fullmatch(r"[^aeiou]*u?[aeiou][bdgmnpt]", stem)
     return " ".join([stem + stem[-1] * bool(doubled) + "ing", *rest])
 
 
-def _at_once(body: str, arms: str, rng: random.Random) -> str:
-    first, second = rng.sample([body, arms], 2)
-    if rng.random() < 0.5:
-        return first + rng.choice((" while ", " while ", ", ")) + _participle(second)
-    return rng.choice(_AT_ONCE).format(first, second)
-
-
-def _with_pose(body: str, arms: list[str], rng: random.Random) -> Iterator[str]:
-    """'he walks with both arms overhead', from terse phrases that begin with the body part."""
-    poses = [text for text in arms if re.match(r"(both |left |one )?(arm|hand)s? ", text.lower())]
-    if poses := [text for text in poses if len(text.split()) < 8]:
-        yield f"{body} with {rng.choice(('', 'his ', 'the ')) + rng.choice(poses).lower()}".replace(
-            "his both", "both"
-        ).replace("the both", "both")
+def _at_once(body: list[str], arms: list[str], rng: Random) -> Iterator[str]:
+    """Two actions in one sentence, and 'he walks with both arms overhead' from a bare label."""
+    clause = rng.choice(_clauses(body))
+    first, second = rng.sample([clause, rng.choice(_clauses(arms))], 2)
+    if rng.random() < 0.6:
+        yield first + rng.choice((" while ", " while ", " while ", ", ")) + _participle(second)
+    else:
+        yield rng.choice(_AT_ONCE).format(first, second)
+    poses = [
+        t.lower()
+        for t in arms
+        if re.fullmatch(r"(both |left |one )?(arm|hand)s?( \w+){1,5}", t.lower())
+    ]
+    if poses and rng.random() < 0.6:
+        pose = rng.choice(poses)
+        yield f"{clause} with {pose if pose.startswith(('both', 'one')) else rng.choice(('his ', '')) + pose}"
 
 
 def make_phrases(known: Collection[str]) -> list[Phrase]:
-    """Step texts for the `known` actions. One phrase in twelve is held out for validation."""
-    rng = random.Random(0)
+    """Step texts for the `known` actions. Some wording is held out for validation."""
+    wording = {name: texts for name, texts in read_wording().items() if name in {*known, UNKNOWN}}
     phrases: list[Phrase] = []
-    taught: dict[str, list[str]] = {}
-    for name, texts in read_wording().items():
-        if name not in known:
-            continue
-        action = ACTIONS[name]
-        body, arms = ("", name) if action.arms else (name, "")
-        for place, text in enumerate(texts, start=1):
-            split = "train" if place % _HELD_OUT_EVERY else "val"
-            phrases += _both_sides(Phrase(text, body, arms, "", 1, split), action.sided, rng)
-            if split == "train":
-                taught.setdefault(name, []).append(text)
-        for count, words in _TIMES.items() if action.counted else ():
-            for text in rng.choices([t for t in taught[name] if len(t.split()) <= 10], k=25):
-                counted = Phrase(
-                    f"{text.rstrip('.')} {rng.choice(words)}", body, arms, "", count, "train"
-                )
-                phrases += _both_sides(counted, action.sided, rng)
+    for name, texts in wording.items():
+        label = Label("", "", "", 1) if name == UNKNOWN else Label.of(name, ACTIONS[name])
+        phrases += [each for text in texts for each in _both_sides(text, label, _split(text))]
 
+    taught = {name: [t for t in wording[name] if _split(t) == "train"] for name in known}
+    for name in (name for name in taught if ACTIONS[name].counted):
+        rng, short = Random(name), [text for text in taught[name] if len(text.split()) <= 8]
+        for count, words in _TIMES.items():
+            for text in rng.choices(short, k=20):
+                counted = f"{text.rstrip('.')} {rng.choice(words)}"
+                phrases += _both_sides(counted, Label(name, "", "", count))
     for body in (name for name in taught if ACTIONS[name].carries):
         for arms in (name for name in taught if ACTIONS[name].arms):
+            rng = Random(body + arms)
             for _ in range(6):
-                clause, other = (
-                    rng.choice(_clauses(taught[body])),
-                    rng.choice(_clauses(taught[arms])),
-                )
-                for text in (_at_once(clause, other, rng), *_with_pose(clause, taught[arms], rng)):
-                    pair = Phrase(text, body, arms, "", 1, "train")
-                    phrases += _both_sides(pair, ACTIONS[arms].sided, rng)
+                for text in _at_once(taught[body], taught[arms], rng):
+                    phrases += _both_sides(text, Label(body, arms, "", 1))
     return list(dict.fromkeys(phrases))
 
 
-def make_descriptions(phrases: list[Phrase], each: int = 6) -> list[Description]:
+def make_descriptions(phrases: list[Phrase], each: int = 4) -> list[Description]:
     """A few short sentences an action that name no side, to stand in for a coarse description."""
     by_action: dict[str, list[Description]] = {}
     for phrase in phrases:
-        plain = phrase.count == 1 and not (phrase.body and phrase.arms) and not phrase.side
+        body, arms, side, repeats = phrase.label
+        plain = bool(body) != bool(arms) and not side and repeats == 1
         if plain and phrase.split == "train" and 3 <= len(phrase.text.split()) <= 9:
-            action = phrase.body or phrase.arms
-            by_action.setdefault(action, []).append(Description(phrase.text, action))
-    rng = random.Random(0)
-    return [d for same in by_action.values() for d in rng.sample(same, min(each, len(same)))]
+            by_action.setdefault(body or arms, []).append(Description(phrase.text, body or arms))
+    return [
+        d
+        for name, same in by_action.items()
+        for d in Random(name).sample(same, min(each, len(same)))
+    ]

@@ -1,0 +1,110 @@
+"""Scripts in, clips out."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from engine import finishing, keeping
+from engine.devices import choose_device
+from engine.errors import FineMotionError
+from engine.model import features, sampler, weights
+from engine.model.download import Progress
+from engine.model.language import Language
+from engine.model.network import Network
+from engine.model.sampler import Request, Sampling
+from engine.model.text import TextEncoder
+from engine.motion.clip import DEFAULT_FPS, Clip
+from engine.script import Script
+from engine.timeline import Timeline, lay_out
+
+
+class Generator:
+    """The same script and seed give the same motion."""
+
+    def __init__(self, network: Network, encoder: TextEncoder, device: torch.device) -> None:
+        self.device = device
+        self.sampling = Sampling()
+        self._language = Language(network, encoder)
+        self._network = network.to(device)
+
+    @classmethod
+    def load(
+        cls,
+        device: str | torch.device | None = None,
+        model: str | PathLike[str] | None = None,
+        progress: Progress | None = None,
+    ) -> "Generator":
+        """`device=None` is CUDA, else MPS, else the CPU. `model=None` is the shipped weights.
+
+        The first call on a machine downloads CLIP, and reports bytes so far and in all to `progress`.
+        """
+        chosen = choose_device(device)
+        network = weights.load_weights(Path(model or weights.SHIPPED))
+        return cls(network, TextEncoder(chosen, progress), chosen)
+
+    def generate(self, script: Script, seed: int = 0, loop: bool = False) -> Clip:
+        """A cleaned-up clip at 30 fps. With `loop`, its end runs on into its start."""
+        timeline = lay_out(script, self._language.typical_seconds)
+        frames = round(timeline.seconds * features.FPS) if loop else self._frames(timeline)
+        nothing = np.zeros(frames, dtype=bool), np.zeros((frames, features.WIDTH))
+        return self._make(script, timeline, *nothing, seed, loop)
+
+    def regenerate(
+        self, clip: Clip, script: Script, steps: Collection[int] = (), seed: int = 0
+    ) -> Clip:
+        """`clip` with new motion for the `steps` at these zero-based places in `script`.
+
+        Steps that are new, reworded or retimed are made anew too, and so are new joins. All other
+        frames keep their poses.
+        """
+        if wrong := [place for place in steps if place not in range(len(script.steps))]:
+            raise FineMotionError(
+                f"no step at place {wrong[0]}: the script has {len(script.steps)}"
+            )
+        if not clip.spans:
+            raise FineMotionError("this clip was not generated from steps, so none can be kept")
+        clip = clip.resampled(DEFAULT_FPS)
+        old = keeping.unchanged(clip, script, steps)
+        lengths = {place: span.end_s - span.start_s for place, span in old.items()}
+        timeline = lay_out(script, self._language.typical_seconds, lengths)
+        kept = keeping.stretches(old, timeline, clip)
+        known = keeping.known_frames(clip, kept, self._frames(timeline))
+        return keeping.restored(self._make(script, timeline, *known, seed, False), clip, kept)
+
+    def doubts(self, script: Script) -> dict[int, str]:
+        return {}
+
+    def _frames(self, timeline: Timeline) -> int:
+        return sampler.padded(int(timeline.seconds * features.FPS) + 2, self._network.config.patch)
+
+    def _make(
+        self,
+        script: Script,
+        timeline: Timeline,
+        known: np.ndarray,
+        known_motion: np.ndarray,
+        seed: int,
+        loop: bool,
+    ) -> Clip:
+        if not isinstance(seed, Integral) or seed < 0:
+            raise FineMotionError(f"the seed must be a whole number from 0 up, not {seed!r}")
+        meanings = self._language.read([cue.text for cue in timeline.cues])
+        times = torch.tensor([(cue.start_s, cue.end_s) for cue in timeline.cues]) * features.FPS
+        times[-1, 1] = len(known)
+        request = Request(
+            means=torch.stack([meaning.mean for meaning in meanings]),
+            readings=torch.stack([meaning.reading for meaning in meanings]),
+            times=times,
+            description=self._language.description(script.description),
+            known=np.repeat(known[:, None], len(features.PARTS), axis=1),
+            known_motion=known_motion,
+            loop=loop,
+        )
+        motion = sampler.sample(self._network, request, seed, self.sampling)
+        finish = finishing.finish_loop if loop else finishing.finish
+        return replace(finish(motion, timeline.seconds), spans=timeline.spans)

@@ -1,0 +1,57 @@
+"""Starting and ending the Studio."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from engine.errors import FineMotionError
+from engine.step_files import read_script
+from finemotion_studio.controller import Controller
+from finemotion_studio.document import Document
+from finemotion_studio.views.window import Window
+
+_DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def _dark(application: QApplication) -> None:
+    palette = QPalette(QColor("#3a3e46"), QColor("#2c2f36"))
+    for role, colour in {
+        QPalette.ColorRole.Base: "#1e2025",
+        QPalette.ColorRole.AlternateBase: "#25282e",
+        QPalette.ColorRole.Highlight: "#2f6cc0",
+        QPalette.ColorRole.PlaceholderText: "#7d838c",
+    }.items():
+        palette.setColor(role, QColor(colour))
+    for role in (QPalette.ColorRole.ButtonText, QPalette.ColorRole.Text):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#757b85"))
+    application.setStyle("Fusion")
+    application.setPalette(palette)
+    application.setStyleSheet("#generate:enabled { background: #2f6cc0; font-weight: bold }")
+
+
+def run(steps: Path | None) -> int:
+    document = Document()
+    if steps:
+        script = read_script(steps)
+        document.description = script.description
+        document.set_plan(script, steps.name, script.description)
+    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
+        raise FineMotionError(
+            "there is no display to open the Studio on; try `finemotion generate`"
+        )
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application = QApplication(["FineMotion Studio"])
+    _dark(application)
+    controller = Controller(document)
+    window = Window(controller)
+    window.show()
+    QTimer.singleShot(100, controller.warm_up)
+    status = application.exec()
+    if not controller.close():
+        os._exit(status)  # torch aborts if Python shuts down around a thread that is inside it
+    return status

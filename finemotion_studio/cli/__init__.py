@@ -1,0 +1,51 @@
+"""The `finemotion` command. Each subcommand imports what it needs only when it runs."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from engine.errors import FineMotionError
+from finemotion_studio.cli import motion, training
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _open_studio(steps: Path | None) -> int:
+    from finemotion_studio.app import run
+
+    return run(steps)
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    parser = _Parser(
+        prog="finemotion",
+        description="Text to character motion. With no command, or with only the path of a step "
+        "file, the Studio opens.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    motion.add_commands(commands)
+    training.add_commands(commands)
+    if not arguments:
+        return _open_studio(None)
+    if len(arguments) == 1 and Path(arguments[0]).suffix and not arguments[0].startswith("-"):
+        return _open_studio(Path(arguments[0]))
+    options = parser.parse_args(arguments)
+    return options.run(options) or 0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        return _dispatch(sys.argv[1:] if arguments is None else arguments)
+    except FineMotionError as error:
+        print(f"finemotion: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

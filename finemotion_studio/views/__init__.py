@@ -1,0 +1,1 @@
+"""Qt widgets. Each is handed its model and subscribes to it."""
