@@ -9,15 +9,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from engine import finishing, keeping
+from engine import finishing, keeping, repeats
 from engine.devices import choose_device
 from engine.errors import FineMotionError
 from engine.model import features, sampler, weights
+from engine.model.amounts import Amount
 from engine.model.download import Progress
 from engine.model.language import Language
 from engine.model.network import Network
 from engine.model.sampler import Request, Sampling
 from engine.model.text import TextEncoder
+from engine.model.vocabulary import SIDES
 from engine.motion.clip import DEFAULT_FPS, Clip
 from engine.script import Script
 from engine.timeline import Timeline, lay_out
@@ -41,7 +43,7 @@ class Generator:
     ) -> "Generator":
         """`device=None` is CUDA, else MPS, else the CPU. `model=None` is the shipped weights.
 
-        The first call on a machine downloads CLIP, and reports bytes so far and in all to `progress`.
+        The first call on a machine downloads CLIP, and tells `progress` how far it is.
         """
         chosen = choose_device(device)
         network = weights.load_weights(Path(model or weights.SHIPPED))
@@ -49,7 +51,7 @@ class Generator:
 
     def generate(self, script: Script, seed: int = 0, loop: bool = False) -> Clip:
         """A cleaned-up clip at 30 fps. With `loop`, its end runs on into its start."""
-        timeline = lay_out(script, self._language.typical_seconds)
+        timeline = lay_out(script, self._language.seconds)
         frames = round(timeline.seconds * features.FPS) if loop else self._frames(timeline)
         nothing = np.zeros(frames, dtype=bool), np.zeros((frames, features.WIDTH))
         return self._make(script, timeline, *nothing, seed, loop)
@@ -71,13 +73,20 @@ class Generator:
         clip = clip.resampled(DEFAULT_FPS)
         old = keeping.unchanged(clip, script, steps)
         lengths = {place: span.end_s - span.start_s for place, span in old.items()}
-        timeline = lay_out(script, self._language.typical_seconds, lengths)
+        timeline = lay_out(script, self._language.seconds, lengths)
         kept = keeping.stretches(old, timeline, clip)
         known = keeping.known_frames(clip, kept, self._frames(timeline))
         return keeping.restored(self._make(script, timeline, *known, seed, False), clip, kept)
 
     def doubts(self, script: Script) -> dict[int, str]:
-        return {}
+        """By zero-based place, a message for each step that the model may not know how to do."""
+        found = {}
+        for place, parts in enumerate(repeats.expand(script.steps)):
+            for meaning in (self._language.read(part.text) for part in parts):
+                if not meaning.known:
+                    nearest = ", ".join(name.replace("_", " ") for name in meaning.nearest)
+                    found[place] = f"the model does not know step {place + 1} (nearest: {nearest})"
+        return found
 
     def _frames(self, timeline: Timeline) -> int:
         return sampler.padded(int(timeline.seconds * features.FPS) + 2, self._network.config.patch)
@@ -93,16 +102,30 @@ class Generator:
     ) -> Clip:
         if not isinstance(seed, Integral) or seed < 0:
             raise FineMotionError(f"the seed must be a whole number from 0 up, not {seed!r}")
-        meanings = self._language.read([cue.text for cue in timeline.cues])
+        meanings = [self._language.read(cue.text) for cue in timeline.cues]
+        # Told no side, the model would turn or kick both ways at once.
+        side = SIDES[np.random.default_rng(seed).integers(2)]
+        labels = [m.label._replace(side=side) if m.needs_side else m.label for m in meanings]
         times = torch.tensor([(cue.start_s, cue.end_s) for cue in timeline.cues]) * features.FPS
         times[-1, 1] = len(known)
         request = Request(
             means=torch.stack([meaning.mean for meaning in meanings]),
-            readings=torch.stack([meaning.reading for meaning in meanings]),
+            labels=torch.tensor(list(map(self._network.config.vocabulary.numbers, labels))),
             times=times,
             description=self._language.description(script.description),
             known=np.repeat(known[:, None], len(features.PARTS), axis=1),
             known_motion=known_motion,
+            amounts=[
+                Amount(
+                    slice(*frames),
+                    np.radians(m.degrees or 0) * (-1 if label.side == "right" else 1),
+                    m.metres,
+                )
+                for m, label, frames in zip(
+                    meanings, labels, times.round().int().tolist(), strict=True
+                )
+                if m.degrees or m.metres
+            ],
             loop=loop,
         )
         motion = sampler.sample(self._network, request, seed, self.sampling)

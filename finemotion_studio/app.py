@@ -44,6 +44,9 @@ def run(steps: Path | None) -> int:
         raise FineMotionError(
             "there is no display to open the Studio on; try `finemotion generate`"
         )
+    # torch imports Triton if it is there, and Triton's LLVM crashes once Mesa has loaded its own.
+    # Only torch.compile needs it.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = QApplication(["FineMotion Studio"])
     _dark(application)

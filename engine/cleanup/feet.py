@@ -39,7 +39,7 @@ def _settle(positions: np.ndarray, planted: np.ndarray, fps: float) -> np.ndarra
 
 
 def _grips(positions: np.ndarray, planted: np.ndarray, fps: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each move between frames and each foot: how firmly it grips [n, 2], and its slip [n, 2, 2].
+    """Between each two frames: how firmly each foot grips [n, 2], and its slip [n, 2, 2].
 
     The slip is that of the toe, or of the heel before the toe is down.
     """

@@ -19,8 +19,9 @@ CENTIMETRES = 100.0
 _ORDER = "ZXY"
 _CHANNELS = {f"{axis}{kind}" for axis in "xyz" for kind in ("position", "rotation")}
 _ENTRY = re.compile(
-    r"\b(?:ROOT|JOINT)[ \t]+(?P<name>[^{\n]*)\s*\{|(?P<end>\bEnd[ \t]+Site)[^{\n]*\s*\{|(?P<close>\})"
-    r"|\bOFFSET(?P<offset>(?:\s+[^\s}]+){3})|\bCHANNELS\s+\d+(?P<channels>(?:\s+\w+tion\b)*)",
+    r"\b(?:ROOT|JOINT)[ \t]+(?P<name>[^{\n]*)\s*\{|(?P<end>\bEnd[ \t]+Site)[^{\n]*\s*\{"
+    r"|(?P<close>\})|\bOFFSET(?P<offset>(?:\s+[^\s}]+){3})"
+    r"|\bCHANNELS\s+\d+(?P<channels>(?:\s+\w+tion\b)*)",
     re.IGNORECASE,
 )
 _TIMING = re.compile(r"\s*Frames\s*:\s*(\d{1,9})\s+Frame\s+Time\s*:\s*(\S+)", re.IGNORECASE)

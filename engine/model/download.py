@@ -28,8 +28,8 @@ def _bar(progress: Progress | None) -> type[tqdm]:
             )
 
         def update(self, n: float | None = 1) -> None:
-            self.received += n
-            super().update(n)
+            self.received += n or 0
+            super().update(n or 0)
             if progress:
                 progress(int(self.received), int(self.total or 0))
 

@@ -1,6 +1,5 @@
 """What the model makes of texts. Recent ones are remembered, so an edit encodes only its step."""
 
-from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,41 +10,65 @@ from torch import Tensor
 from engine.model import reader, text
 from engine.model.network import Network
 from engine.model.text import TextEncoder
+from engine.model.vocabulary import Label
+from engine.planning.measures import degrees_in, metres_in
+from engine.script import LONGEST_STEP_S
 
 _REMEMBERED = 4096
+_NEAREST = 3
+_SURE = 0.45
 
 
 @dataclass(frozen=True, eq=False)
 class Meaning:
-    mean: Tensor  # [512]
-    reading: Tensor  # [reader width]
-    seconds: float  # how long such a step usually lasts
-    action: str  # the likeliest, such as "kick" or "walk + wave"
-    confidence: float  # the probability of that
+    mean: Tensor  # [512], CLIP's tokens averaged
+    label: Label
+    needs_side: bool  # the action has sides, and the text names neither
+    seconds: float  # how long such a step takes
+    degrees: float | None  # how far it must turn toward its side
+    metres: float | None  # how far it must go
+    known: bool  # whether it surely names something that the model has learnt
+    nearest: tuple[str, ...]  # the likeliest actions
 
 
 class Language:
     def __init__(self, network: Network, encoder: TextEncoder) -> None:
         self._reader = deepcopy(network.reader).cpu().eval()
-        self._seconds = network.typical_seconds.cpu().split(self._reader.sizes[:2])
-        self._encoder, self._config = encoder, network.config
-        self._meaning = lru_cache(_REMEMBERED)(self._meaning_of)
+        self._encoder, self._vocabulary = encoder, network.config.vocabulary
+        self.read = lru_cache(_REMEMBERED)(self._read)
         self.description = lru_cache(16)(self._description)
 
+    def _amounts(self, words: str, label: Label) -> tuple[float, float | None, float | None]:
+        """Seconds, degrees and metres: as the text states them, or as is usual for the action."""
+        body, arms = map(self._vocabulary.habit, label[:2])
+        seconds = max(body.seconds, arms.seconds) * (0.2 + 0.8 * label.repeats)
+        degrees = degrees_in(words) if body.degrees else None
+        if degrees:
+            seconds *= max(0.8, (degrees / body.degrees) ** 0.7)
+        elif body.degrees and not body.ongoing:
+            degrees = body.degrees
+        metres = metres_in(words) if body.speed else None
+        if metres:
+            seconds = max(1.2, 0.6 + metres / body.speed)
+        return round(min(seconds, LONGEST_STEP_S), 1), degrees, metres
+
     @torch.inference_mode()
-    def _meaning_of(self, words: str) -> Meaning:
-        (encoded,) = self._encoder.encode_all([words])
-        mean = torch.from_numpy(encoded.mean)
-        logits = self._reader(mean[None], reader.terms([words]))
-        body, arms, _, count = (int(each.argmax()) for each in logits)
-        seconds = float(max(self._seconds[0][body], self._seconds[1][arms]))
-        names = self._config.body_actions[body], self._config.arm_actions[arms]
+    def _read(self, words: str) -> Meaning:
+        mean = torch.from_numpy(self._encoder.encode_all([words])[0].mean)
+        odds = [each[0].softmax(dim=0) for each in self._reader(mean[None], reader.terms([words]))]
+        label = self._vocabulary.label(*(int(each.argmax()) for each in odds))
+        sided = self._vocabulary.habit(label.arms or label.body).sided
+        label = label._replace(side=label.side * sided)
+        actions = self._vocabulary.body[1:] + self._vocabulary.arms[1:]
+        likeliest = torch.cat([odds[0][1:], odds[1][1:]]).topk(min(_NEAREST, len(actions)))
         return Meaning(
-            mean=mean,
-            reading=self._reader.reading(logits)[0],
-            seconds=round(seconds * (1 + 0.8 * count), 1),
-            action=" + ".join(filter(None, names)),
-            confidence=float(logits[0].softmax(dim=1).max() * logits[1].softmax(dim=1).max()),
+            mean,
+            label,
+            sided and not label.side,
+            *self._amounts(words, label),
+            # Two near twins, such as "walk" and "walk_fast", may share the vote between them.
+            known=bool(label.action) and float(likeliest.values[:2].sum()) > _SURE,
+            nearest=tuple(actions[index] for index in likeliest.indices),
         )
 
     def _description(self, words: str) -> Tensor:
@@ -54,8 +77,5 @@ class Language:
             return torch.zeros(0, text.WIDTH)
         return torch.from_numpy(self._encoder.encode_all([words])[0].tokens).roll(1, dims=0)
 
-    def read(self, texts: Sequence[str]) -> list[Meaning]:
-        return [self._meaning(words) for words in texts]
-
-    def typical_seconds(self, words: str) -> float:
-        return self._meaning(words).seconds
+    def seconds(self, words: str) -> float:
+        return self.read(words).seconds

@@ -1,6 +1,7 @@
 """The `studio` network: the paper's text side, and a denoiser whose steps are tied to time."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -9,14 +10,15 @@ from torch.nn import functional
 from engine.model import features, text
 from engine.model.layers import Layer, blocked, sinusoids
 from engine.model.reader import StepReader
+from engine.model.vocabulary import SIDES, Habit, Vocabulary
+from engine.script import MOST_COUNT
 
 _PHASES = 8
 
 
 @dataclass(frozen=True)
 class NetworkConfig:
-    body_actions: tuple[str, ...] = ("",)  # what the reader tells apart; the first of each is ""
-    arm_actions: tuple[str, ...] = ("",)
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
     width: int = 256
     layers: int = 6
     heads: int = 4
@@ -25,13 +27,26 @@ class NetworkConfig:
     patch: int = 3  # frames a token
     reach: int = 15  # tokens that attention sees either way
 
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "NetworkConfig":
+        """The inverse of `as_dict`."""
+        body, arms, habits = (stored["vocabulary"][key] for key in ("body", "arms", "habits"))
+        habits = {name: Habit(**habit) for name, habit in habits.items()}
+        return cls(**stored | {"vocabulary": Vocabulary(tuple(body), tuple(arms), habits)})
+
+    def as_dict(self) -> dict[str, Any]:
+        """In plain types only."""
+        stored = asdict(self)
+        stored["vocabulary"]["habits"] = {n: h._asdict() for n, h in self.vocabulary.habits.items()}
+        return stored
+
 
 @dataclass(frozen=True)
 class Conditions:
     """All that the network is told, for a batch of windows."""
 
     step_means: Tensor  # [batch, steps, 512], CLIP's tokens averaged
-    step_readings: Tensor  # [batch, steps, reader width]
+    step_labels: Tensor  # [batch, steps, 4], as `Vocabulary.numbers` gives them
     step_times: Tensor  # [batch, steps, 2], first frame and the one past the last; may overhang
     step_given: Tensor  # [batch, steps], False for padding and for steps without text
     description: Tensor  # [batch, tokens, 512], end token first
@@ -40,7 +55,7 @@ class Conditions:
     known: Tensor  # [batch, frames, parts], where the input is clean motion to be kept
 
     def to(self, device: torch.device) -> "Conditions":
-        return Conditions(*(getattr(self, field.name).to(device) for field in fields(self)))
+        return Conditions(*(getattr(self, each.name).to(device) for each in fields(self)))
 
     def guided(self) -> "Conditions":
         """The batch followed by itself without any text."""
@@ -49,7 +64,7 @@ class Conditions:
             step_given=torch.zeros_like(self.step_given),
             description_given=torch.zeros_like(self.description_given),
         )
-        names = [field.name for field in fields(self)]
+        names = [each.name for each in fields(self)]
         return Conditions(*(torch.cat([getattr(self, n), getattr(silent, n)]) for n in names))
 
     def known_columns(self) -> Tensor:
@@ -60,12 +75,15 @@ class Conditions:
 class TextSide(nn.Module):
     """Steps attend to each other and then to the description's tokens."""
 
-    def __init__(self, config: NetworkConfig, reading_width: int) -> None:
+    def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         width, count = config.width, config.text_layers
         self.from_mean = nn.Linear(text.WIDTH, width, bias=False)
         nn.init.zeros_(self.from_mean.weight)
-        self.meanings = nn.Parameter(0.5 * torch.randn(reading_width, width))
+        # A row for each action on each side and in general, and then one for each count.
+        self._first_arms_row = len(SIDES) * len(config.vocabulary.body)
+        self._first_count_row = self._first_arms_row + len(SIDES) * len(config.vocabulary.arms)
+        self.meanings = nn.Parameter(0.5 * torch.randn(self._first_count_row + MOST_COUNT, width))
         self.from_tokens = nn.Linear(text.WIDTH, width)
         self.from_end = nn.Linear(width, width, bias=False)
         nn.init.zeros_(self.from_end.weight)
@@ -74,10 +92,22 @@ class TextSide(nn.Module):
             Layer(width, config.heads, width) for _ in range(count)
         )
 
+    def _meaning(self, labels: Tensor) -> Tensor:
+        body, arms, side, count = labels.unbind(dim=-1)
+        body_row, arms_row = len(SIDES) * body, self._first_arms_row + len(SIDES) * arms
+        general = SIDES.index("")
+        # A side belongs to the arms if they act, so that walking does not veer with a left wave.
+        sided = torch.where(arms > 0, arms_row, body_row) + side
+        rows = torch.stack(
+            [body_row + general, arms_row + general, self._first_count_row + count, sided]
+        )
+        found = functional.embedding(rows, self.meanings)
+        return found[:-1].sum(dim=0) + found[-1] * (side != general)[..., None]
+
     def forward(self, given: Conditions) -> tuple[Tensor, Tensor]:
         """A feature for each step [batch, steps, width], and the end token's [batch, width]."""
         means = functional.dropout(given.step_means, 0.3, self.training)
-        x = 0.2 * self.from_mean(means) + given.step_readings @ self.meanings
+        x = 0.2 * self.from_mean(means) + self._meaning(given.step_labels)
         places = torch.arange(x.shape[1], device=x.device)
         # Windows start anywhere in a script, so only the order of the places can mean anything.
         first = torch.randint(16, (len(x), 1), device=x.device) if self.training else 0
@@ -97,15 +127,12 @@ class TextSide(nn.Module):
 class Network(nn.Module):
     """Predicts clean motion features from noisy ones."""
 
-    typical_seconds: Tensor  # for each body action and then each arm action
-
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         self.config = config
-        width, kinds = config.width, (len(config.body_actions), len(config.arm_actions))
-        self.reader = StepReader(*kinds)
-        self.text = TextSide(config, self.reader.width)
-        self.register_buffer("typical_seconds", torch.full((sum(kinds),), 2.0))
+        width = config.width
+        self.reader = StepReader(len(config.vocabulary.body), len(config.vocabulary.arms))
+        self.text = TextSide(config)
         self.from_timing = nn.Linear(_PHASES + 5, width, bias=False)
         self.from_rate = nn.Linear(1, width)
         self.from_noise = nn.Linear(32, width)

@@ -1,7 +1,7 @@
 """The step reader: which actions, side and count a step's text speaks of.
 
 Wording is learnt here, in seconds, from far more text than the denoiser has time to see. The
-denoiser is given the reader's probabilities beside the step's CLIP feature.
+denoiser is given the reader's verdict beside the step's CLIP feature.
 """
 
 import re
@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.model import text
+from engine.model.vocabulary import SIDES
 from engine.script import MOST_COUNT
 
-SIDES = ("left", "right", "")
 _BUCKETS = 16384
 
 
@@ -44,7 +44,6 @@ class StepReader(nn.Module):
     def __init__(self, body: int, arms: int, hidden: int = 512, bag: int = 64) -> None:
         super().__init__()
         self.sizes = (body, arms, len(SIDES), MOST_COUNT)
-        self.width = 3 * (body + arms) + MOST_COUNT
         self.norm = nn.BatchNorm1d(text.WIDTH, affine=False)
         self.words = nn.EmbeddingBag(_BUCKETS, bag, mode="sum", padding_idx=0)
         nn.init.zeros_(self.words.weight)
@@ -64,15 +63,3 @@ class StepReader(nn.Module):
             means = means + 0.5 * torch.randn_like(means)
         x = torch.cat([means, self.words(terms) / length.sqrt()], dim=1)
         return tuple(self.judge(x).split(self.sizes, dim=1))
-
-    @staticmethod
-    def reading(logits: Sequence[Tensor], sharpness: float = 2.0) -> Tensor:
-        """[texts, width]: each action's probability alone, on the left and on the right."""
-        body, arms, side, count = ((sharpness * each).softmax(dim=1) for each in logits)
-        side = torch.cat([side[:, :2], torch.ones_like(side[:, :1])], dim=1)
-        # A side belongs to the arms if they act, so that walking does not veer with a left wave.
-        body_side = torch.cat([side[:, :2] * arms[:, :1], side[:, 2:]], dim=1)
-        sided = [(body[:, :, None] * body_side[:, None]), (arms[:, :, None] * side[:, None])]
-        for each in sided:
-            each[:, 0, :2] = 0
-        return torch.cat([*(each.flatten(1) for each in sided), count], dim=1)

@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.model import features, flow
+from engine.model.amounts import Amount, steer
 from engine.model.network import Conditions, Network
 
 _WINDOW = 180  # frames
@@ -33,11 +34,12 @@ class Request:
     """All on the CPU."""
 
     means: Tensor  # [cues, 512]
-    readings: Tensor  # [cues, reader width]
+    labels: Tensor  # [cues, 4]
     times: Tensor  # [cues, 2], in frames
     description: Tensor  # [tokens, 512], end token first; there may be none
     known: np.ndarray  # [frames, parts]
     known_motion: np.ndarray  # [frames, feature width]
+    amounts: Sequence[Amount]
     loop: bool
 
 
@@ -64,7 +66,7 @@ def _conditions(request: Request, windows: Tensor) -> Conditions:
     tokens = torch.cat([request.description, torch.zeros_like(request.means[:1])])
     return Conditions(
         step_means=request.means[cues],
-        step_readings=request.readings[cues],
+        step_labels=request.labels[cues],
         step_times=times[rows] - windows[:, :1, None],
         step_given=rows >= 0,
         description=tokens.expand(len(windows), -1, -1),
@@ -82,7 +84,7 @@ def padded(frames: int, patch: int) -> int:
 @torch.inference_mode()
 def sample(network: Network, request: Request, seed: int, settings: Sampling) -> np.ndarray:
     """[frames, feature width]. Unless it is a loop, the frames must fill whole tokens."""
-    device, frames = network.typical_seconds.device, len(request.known)
+    device, frames = network.distance_bias.device, len(request.known)
     windows = _windows(frames, network.config.patch, request.loop)
     batches: list[Sequence[Tensor]] = []
     for some in windows.split(_WINDOWS_AT_ONCE):
@@ -107,7 +109,9 @@ def sample(network: Network, request: Request, seed: int, settings: Sampling) ->
             for row, estimate in zip(rows, x_0, strict=True):
                 total.index_put_((row,), estimate * taper, accumulate=True)
                 weight.index_put_((row,), taper, accumulate=True)
-        return torch.where(known, known_motion, total / weight)
+        x_0 = total / weight
+        steer(x_0, request.amounts)
+        return torch.where(known, known_motion, x_0)
 
     # Drawn on the CPU, so that a seed means the same on every device.
     epsilon = np.random.default_rng(seed).standard_normal((frames, features.WIDTH), np.float32)

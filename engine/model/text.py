@@ -16,7 +16,6 @@ _TOKENS_A_BATCH = 2048
 
 @dataclass(frozen=True)
 class Encoded:
-    ids: np.ndarray  # [tokens], CLIP's numbers for the text's word pieces
     tokens: np.ndarray  # [tokens + ends, 512]; the last is the end token
 
     @property
@@ -73,4 +72,4 @@ class TextEncoder:
         parts: list[list[np.ndarray]] = [[] for _ in texts]
         for n, (index, _) in enumerate(pieces):
             parts[index].append(done[n])
-        return [Encoded(i, np.concatenate(part)) for i, part in zip(ids, parts, strict=True)]
+        return [Encoded(np.concatenate(part)) for part in parts]

@@ -1,7 +1,6 @@
 """Weights files: safetensors, with the network's configuration in the header."""
 
 import json
-from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
 
@@ -33,7 +32,7 @@ def save_weights(network: Network, path: Path) -> None:
     header = {
         "version": str(VERSION),
         "preset": "studio",
-        "config": json.dumps(asdict(network.config)),
+        "config": json.dumps(network.config.as_dict()),
     }
     write_bytes(path, save(tensors, header))
 
@@ -43,11 +42,10 @@ def load_weights(path: Path) -> Network:
         with safe_open(path, "pt") as file:
             header = file.metadata() or {}
             check_version(int(header["version"]), VERSION, path)
-            settings = json.loads(header["config"])
-            config = {key: tuple(v) if isinstance(v, list) else v for key, v in settings.items()}
+            config = NetworkConfig.from_dict(json.loads(header["config"]))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         with torch.random.fork_rng(devices=[]):  # building it draws random numbers
-            network = Network(NetworkConfig(**config))
+            network = Network(config)
         network.load_state_dict(tensors)
     except OSError as error:
         raise FineMotionError(f"cannot read the weights {path}: {error}") from error

@@ -39,7 +39,7 @@ def eased_to(clip: Clip, frame: int, other: Clip, other_frame: int) -> Clip:
 
 
 def chained(clips: Sequence[Clip]) -> Clip:
-    """One after another. Each must begin in the pose that ends the last, which is then not repeated."""
+    """One after another. Each must begin in the pose that ends the last; it is kept once."""
     placed = [clips[0]]
     for clip in clips[1:]:
         placed.append(cut(moved_to(clip, placed[-1]), 1, len(clip) - 1))

@@ -34,7 +34,7 @@ def _dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def aim(bone: np.ndarray, axis: np.ndarray, along: np.ndarray, toward: np.ndarray) -> np.ndarray:
-    """The rotation that lays a rest `bone` exactly `along` a direction, with `axis` `toward` one."""
+    """The rotation that lays a rest `bone` `along` one direction, and `axis` `toward` another."""
     return frame(along, toward) @ frame(bone, axis).swapaxes(-1, -2)
 
 

@@ -1,4 +1,4 @@
-"""The settings of a training run. Needs no torch, so the command line can build its flags from it."""
+"""The settings of a training run. No torch here: the command line builds its flags from them."""
 
 from dataclasses import dataclass, field, fields
 from math import inf

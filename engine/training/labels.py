@@ -1,7 +1,8 @@
 """What training knows about its motion: actions, timed segments and worded steps."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+
+from engine.model.vocabulary import Label
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,13 @@ class Action:
     words: str = ""
     described: str = ""
 
+    def label(self, name: str, side: str = "", repeats: int = 1) -> Label:
+        return Label("", name, side, repeats) if self.arms else Label(name, "", side, repeats)
+
 
 @dataclass(frozen=True)
 class Segment:
-    """A stretch of a take that shows one action. If it ends before it starts, it plays backwards."""
+    """A stretch of a take that shows one action; backwards, if it ends before it starts."""
 
     take: str
     start_s: float
@@ -39,23 +43,6 @@ class Segment:
     part: str  # "body"; or "arms" or "legs" (all but the arms) if the rest is doing something else
     lead_s: float  # idle time before the start that may be counted in
     trail_s: float  # and after the end
-
-
-class Label(NamedTuple):
-    """What a step does. With neither action, it is something that the model does not know."""
-
-    body: str  # an action, or "" if only the arms act
-    arms: str  # an action of the arms alone, or ""
-    side: str  # "left", "right", or "" for none in particular
-    repeats: int
-
-    @classmethod
-    def of(cls, name: str, action: Action, side: str = "", repeats: int = 1) -> "Label":
-        return cls("", name, side, repeats) if action.arms else cls(name, "", side, repeats)
-
-    @property
-    def action(self) -> str:
-        return self.body or self.arms
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from engine.training.config import TrainingConfig
 from engine.training.loss import flow_loss
 from engine.training.muon import Muon
 from engine.training.pack import Pack
-from engine.training.reading import fit_reader, read_phrases
+from engine.training.reading import fit_reader, held_out_accuracy
 from engine.training.samples import Batch, Samples
 from engine.training.start import starting_network
 
@@ -73,13 +73,16 @@ class Run:
     ) -> None:
         self.folder, self.config, self.device = folder, config, device
         self.step, self.seconds = 0, 0.0
-        readings, self.wording_accuracy = read_phrases(network, pack)
+        self.wording_accuracy = held_out_accuracy(network, pack)
         patch = network.config.patch
         frames = patch * round(config.window_s * features.FPS / patch)
-        self._samples = Samples(pack, "train", readings, frames)
+        self._samples = Samples(pack, "train", network.config.vocabulary, frames)
         self._held_out: list[Batch] = []
         if any(pack.splits[segment.take] == "val" for segment in pack.segments):
-            samples, rng = Samples(pack, "val", readings, frames), np.random.default_rng(0)
+            samples, rng = (
+                Samples(pack, "val", network.config.vocabulary, frames),
+                np.random.default_rng(0),
+            )
             self._held_out = [samples.batch(config.batch, rng) for _ in range(_VALIDATION_BATCHES)]
         self.network = network.to(device).train()
         self.network.reader.eval().requires_grad_(False)
@@ -108,12 +111,9 @@ class Run:
             check_version(saved["version"], VERSION, path)
         except (OSError, RuntimeError, KeyError, EOFError, pickle.UnpicklingError) as error:
             raise FineMotionError(f"{path} is missing or damaged") from error
-        network = Network(NetworkConfig(**saved["network_config"]))
+        network = Network(NetworkConfig.from_dict(saved["network_config"]))
         network.load_state_dict(saved["network"])
-        if unknown := set(pack.actions) - {
-            *network.config.body_actions,
-            *network.config.arm_actions,
-        }:
+        if unknown := set(pack.actions) - set(network.config.vocabulary.habits):
             raise FineMotionError(
                 f"{folder} was started on a pack without the action {min(unknown)}"
             )
@@ -171,7 +171,7 @@ class Run:
         saved = {
             "version": VERSION,
             "config": asdict(self.config),
-            "network_config": asdict(self.network.config),
+            "network_config": self.network.config.as_dict(),
             "network": self.network.state_dict(),
             "averaged": self.averaged.state_dict(),
             "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],

@@ -15,10 +15,11 @@ from scipy.spatial.transform import Rotation
 
 from engine.errors import FineMotionError
 from engine.files import write_bytes
+from engine.model.vocabulary import Label
 from engine.model.weights import check_version
 from engine.motion.clip import Clip
 from engine.motion.skeleton import NAMES
-from engine.training.labels import Action, Description, Label, Phrase, Segment
+from engine.training.labels import Action, Description, Phrase, Segment
 
 VERSION = 1
 _STEPS_A_RADIAN = 256

@@ -1,6 +1,5 @@
 """Teach the step reader a pack's wording."""
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -13,13 +12,7 @@ _BATCH = 256
 
 
 def _targets(network: Network, pack: Pack) -> Tensor:
-    body, arms = network.config.body_actions, network.config.arm_actions
-    return torch.tensor(
-        [
-            (body.index(b), arms.index(a), reader.SIDES.index(side), repeats - 1)
-            for b, a, side, repeats in (phrase.label for phrase in pack.phrases)
-        ]
-    )
+    return torch.tensor([network.config.vocabulary.numbers(p.label) for p in pack.phrases])
 
 
 def _of_split(pack: Pack, split: str) -> Tensor:
@@ -55,11 +48,10 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
 
 
 @torch.no_grad()
-def read_phrases(network: Network, pack: Pack) -> tuple[np.ndarray, float]:
-    """Every phrase's reading, and the share of held-out ones that are read entirely right."""
-    logits = network.reader.eval()(
-        torch.from_numpy(pack.phrase_means), reader.terms([p.text for p in pack.phrases])
-    )
-    right = torch.stack([each.argmax(dim=1) for each in logits], dim=1) == _targets(network, pack)
-    held_out = right[_of_split(pack, "val")].all(dim=1).float().mean()
-    return network.reader.reading(logits).numpy(), float(held_out)
+def held_out_accuracy(network: Network, pack: Pack) -> float:
+    """The share of held-out phrases whose actions, side and count are all read right."""
+    rows = _of_split(pack, "val")
+    terms = reader.terms([pack.phrases[row].text for row in rows])
+    logits = network.reader.eval()(torch.from_numpy(pack.phrase_means)[rows], terms)
+    read = torch.stack([each.argmax(dim=1) for each in logits], dim=1)
+    return float((read == _targets(network, pack)[rows]).all(dim=1).float().mean())

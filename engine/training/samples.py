@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from engine.model import features, text
 from engine.model.network import Conditions
-from engine.training.labels import Label
+from engine.model.vocabulary import Label, Vocabulary
 from engine.training.library import STORED_FPS, STRIDE, Library, Source
 from engine.training.pack import Pack
 from engine.training.pieces import join
@@ -59,10 +60,8 @@ def _known(frames: int, rng: np.random.Generator) -> np.ndarray:
 
 
 class Samples:
-    """`readings` [phrases, reader width] is the step reader's view of each of the pack's phrases."""
-
-    def __init__(self, pack: Pack, split: str, readings: np.ndarray, frames: int) -> None:
-        self._pack, self._readings, self._frames = pack, readings, frames
+    def __init__(self, pack: Pack, split: str, vocabulary: Vocabulary, frames: int) -> None:
+        self._pack, self._vocabulary, self._frames = pack, vocabulary, frames
         self._library = Library(pack, split)
         self._stitcher = Stitcher(self._library, pack.actions)
         self._phrases = defaultdict(list)
@@ -80,12 +79,12 @@ class Samples:
         motion, weights = join(pieces)
         rates = np.repeat([piece.fps for piece in pieces], [len(piece) for piece in pieces])
         edges = np.cumsum([0, *map(len, steps)]) - first
-        timed = [(s.label, *times) for s, *times in zip(steps, edges, edges[1:], strict=False)]
+        timed = [(s.label, a, b) for s, (a, b) in zip(steps, pairwise(edges), strict=True)]
         shown = slice(first, first + self._frames)
         return _Window(motion[shown], weights[shown], rates[shown], timed, [])
 
     def _real(self, rng: np.random.Generator) -> _Window | None:
-        """A window around one segment, with whichever others fit beside it; the rest has no text."""
+        """A window around one segment, with whichever others fit beside it. Gaps have no text."""
         sources = self._library.by_action.get(self._stitcher.draw_action(rng))
         centre = sources[rng.integers(len(sources))] if sources else None
         length = self._frames * STRIDE
@@ -96,7 +95,7 @@ class Samples:
             or centre.last - centre.first < 0.8 * length
         ):
             return None
-        start = rng.uniform(*sorted((centre.start, centre.end - length)))
+        start = centre.start + rng.random() * (centre.end - length - centre.start)
         start = max(centre.first, min(start, centre.last - length))
         times = start + STRIDE * np.arange(self._frames)
 
@@ -115,7 +114,7 @@ class Samples:
         edges = (
             np.array([(each.start, each.end) for each in chosen]).reshape(-1, 2) - start
         ) / STRIDE
-        for before, after in zip(edges, edges[1:], strict=False):
+        for before, after in pairwise(edges):
             if after[0] - before[1] < 0.7 * features.FPS:
                 before[1] = after[0] = (before[1] + after[0]) / 2
         # Unlabelled frames may be climbing or glitching, so they count only beside labelled ones.
@@ -127,7 +126,7 @@ class Samples:
         steps = []
         for each, (first, stop) in zip(chosen, edges, strict=True):
             name = each.segment.action
-            label = Label.of(name, self._pack.actions[name], each.side, each.segment.count)
+            label = self._pack.actions[name].label(name, each.side, each.segment.count)
             steps.append((label, first, stop))
         middle_s = (times.mean() - centre.first) / STORED_FPS
         captions = [
@@ -140,13 +139,17 @@ class Samples:
         motion, rates = self._library.play(centre, times), np.full(self._frames, centre.fps)
         return _Window(motion, weights & (times <= centre.last), rates, steps, captions)
 
-    def _phrase(self, label: Label, rng: np.random.Generator) -> int | None:
-        """Any text that is true of the label: it may name no side, or a more general action."""
+    def _as_told(self, label: Label, rng: np.random.Generator) -> Label:
+        """The label, or now and then a more general one that is true of the same motion."""
         also = self._pack.actions[label.body].also if label.body else ""
         if also in self._pack.actions and label.repeats == 1 and rng.random() < 0.2:
             label = label._replace(body=also)
         if label.body == "stand" and rng.random() < 0.08:
-            label = Label("", "", "", 1)  # asked for something unknown, the figure just stands
+            return Label("", "", "", 1)  # asked for something unknown, the figure just stands
+        return label
+
+    def _phrase(self, label: Label, rng: np.random.Generator) -> int | None:
+        """Any text that is true of the label; it need not name the side."""
         texts = self._phrases[label] + self._phrases[label._replace(side="")] * bool(label.side)
         return texts[rng.integers(len(texts))] if texts else None
 
@@ -166,7 +169,7 @@ class Samples:
 
     def batch(self, size: int, rng: np.random.Generator) -> Batch:
         means = np.zeros((size, _MOST_STEPS, text.WIDTH), np.float32)
-        readings = np.zeros((size, _MOST_STEPS, self._readings.shape[1]), np.float32)
+        numbers = np.zeros((size, _MOST_STEPS, 4), np.int64)
         times = np.zeros((size, _MOST_STEPS, 2), np.float32)
         worded = np.zeros((size, _MOST_STEPS), bool)
         tokens = np.zeros((size, _MOST_TOKENS, text.WIDTH), np.float32)
@@ -187,14 +190,15 @@ class Samples:
                 sentence = np.roll(self._pack.description_tokens[index], 1, axis=0)[:_MOST_TOKENS]
                 tokens[row, : len(sentence)], described[row, : len(sentence)] = sentence, True
             for place, label in enumerate(labels):
-                if (index := self._phrase(label, rng)) is not None:
+                told = self._as_told(label, rng)
+                if (index := self._phrase(told, rng)) is not None:
                     means[row, place] = self._pack.phrase_means[index]
-                    readings[row, place] = self._readings[index]
+                    numbers[row, place] = self._vocabulary.numbers(told)
                     times[row, place], worded[row, place] = steps[place][1:], True
 
         def stacked(name: str) -> Tensor:
             return torch.from_numpy(np.array([getattr(w, name) for w in windows], np.float32))
 
-        text_parts = map(torch.from_numpy, (means, readings, times, worded, tokens, described))
-        given = Conditions(*text_parts, stacked("source_fps"), torch.from_numpy(known))
+        parts = (means, numbers, times, worded, tokens, described, stacked("source_fps"), known)
+        given = Conditions(*map(torch.as_tensor, parts))
         return Batch(stacked("motion"), stacked("weights"), given)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator as Rng
 
-from engine.training.labels import Action, Label
+from engine.model.vocabulary import Label
+from engine.training.labels import Action
 from engine.training.library import STORED_FPS, Library
 from engine.training.performer import STANDING, Performer, Pool, State
 from engine.training.pieces import Piece, frames_in, gap
@@ -51,7 +52,7 @@ class Stitcher:
                         yield last, True
 
     def _link(self, before: Stitched, after: Stitched, rng: Rng) -> bool:
-        """Put a real stop, rise or descent between two steps if it helps. False if they cannot meet."""
+        """Put a real stop, rise or descent between two steps if it helps; do they now meet?"""
         end, start = before.pieces[-1].end, after.pieces[0].start
         direct = gap(end, start)
         if direct > _NEEDS_LINK and self._links:
@@ -91,7 +92,7 @@ class Stitcher:
         if action.recovers and state is not None:
             # Somebody who is told to stand up, and already stands, does not sit down first.
             pool = min(pool, STANDING, key=lambda each: performer.distance(each, state))
-        return Stitched(Label.of(name, action, side, count), performer.perform(pool, state, rng))
+        return Stitched(action.label(name, side, count), performer.perform(pool, state, rng))
 
     def _after_a_pose(self, last: Stitched, rng: Rng) -> Stitched | None:
         """Sometimes a step that holds the pose, or the one that leaves it."""

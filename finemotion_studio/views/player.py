@@ -11,7 +11,7 @@ from finemotion_studio.views.labels import plain_label
 class Player(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document, self._clip = document, None
+        self._document, self._clip = document, document.state.clip
         self.viewport = None
         if QOpenGLContext().create():
             from finemotion_studio.views.viewport import Viewport

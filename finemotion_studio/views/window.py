@@ -3,12 +3,9 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
-    QFileDialog,
     QHBoxLayout,
     QLabel,
     QLineEdit,
@@ -45,7 +42,8 @@ class _Command:
 
 class Window(QMainWindow):
     def __init__(self, controller: Controller) -> None:
-        super().__init__(windowTitle="FineMotion Studio")
+        super().__init__()
+        self.setWindowTitle("FineMotion Studio")
         self.controller, self.document = controller, controller.document
         self.description = QLineEdit(self.document.description, clearButtonEnabled=True)
         self.description.setPlaceholderText("a person walks, then kicks with the left leg")
@@ -154,7 +152,8 @@ class Window(QMainWindow):
         row = QHBoxLayout()
         for item in items:
             if isinstance(item, str):
-                button = QToolButton(objectName=item)
+                button = QToolButton()
+                button.setObjectName(item)
                 button.setDefaultAction(self.commands[item])
                 button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
                 button.setMinimumHeight(30)

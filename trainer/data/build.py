@@ -84,7 +84,8 @@ def _report(kept: list[Prepared], dropped: dict[str, str], pack: Pack) -> Iterat
     yield "Left unlabelled in kept takes: " + ", ".join(
         f"{s:.0f} s {r}" for r, s in seconds.items()
     )
-    yield f"{len(pack.segments)} segments, {len(pack.actions)} actions, {len(pack.phrases)} step texts."
+    yield f"{len(pack.segments)} segments of {len(pack.actions)} actions."
+    yield f"{len(pack.phrases)} step texts and {len(pack.descriptions)} descriptions."
     if absent := [name for name in ACTIONS if name not in pack.actions]:
         yield f"No training take shows: {', '.join(absent)}"
 

@@ -1,8 +1,9 @@
 """The motion of a data folder, as clips on our skeleton at each take's own frame rate."""
 
+import io
 import zipfile
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -37,11 +38,11 @@ def from_positions(millimetres: np.ndarray, fps: float) -> Clip:
     return solver.place(points, solver.solve_rotations(points, fps, pelvis_up), fps)
 
 
-@cache
+@lru_cache(maxsize=4)
 def _archive(path: Path) -> Mapping[str, np.ndarray | bytes]:
     """The members of a zip or npz file; NumPy gives those that are not arrays as bytes."""
     try:
-        return np.lib.npyio.NpzFile(path)
+        return np.lib.npyio.NpzFile(io.BytesIO(path.read_bytes()))
     except (OSError, zipfile.BadZipFile) as error:
         raise FineMotionError(f"cannot open {path.name}: {error}") from error
 

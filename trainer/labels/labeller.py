@@ -29,7 +29,8 @@ _REVERSING = (posture.sitting_and_lying, posture.squatting, arms.posing)
 # Takes performed in character, or on rough ground, do not show the plain form of an action.
 _IN_CHARACTER = re.compile(
     r"human subject|animal|weird|styl|uneven|terrain|dance|salsa|acrobat|skate|obstacle|careful|"
-    r"martial|basketball|cleaned|skip|carry|with box|clumsy|spastic|shy|ghetto|stumble|slope|unknown"
+    r"martial|basketball|cleaned|skip|carry|with box|clumsy|spastic|shy|ghetto|stumble|slope|"
+    r"unknown"
 )
 
 
@@ -81,7 +82,7 @@ def _confirmed(name: str, frames: Frames, take: Take, themes: list[str]) -> bool
 
 
 def _detect(clip: Clip) -> Iterator[tuple[str, int, Found]]:
-    """What the detectors find, with its side and whether it plays forwards (1) or backwards (-1)."""
+    """What the detectors find, with its side and direction of play (1 or -1)."""
     for side, seen in (("left", clip), ("right", clip.mirrored())):
         body = Body(seen)
         yield from ((side, 1, found) for detect in _DETECTORS for found in detect(body))

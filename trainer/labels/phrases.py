@@ -10,7 +10,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from random import Random
 
-from engine.training.labels import Description, Label, Phrase
+from engine.model.vocabulary import Label
+from engine.training.labels import Description, Phrase
 from trainer.labels.vocabulary import ACTIONS
 
 UNKNOWN = "unknown"  # the key of texts that name no action
@@ -119,7 +120,8 @@ def _at_once(body: list[str], arms: list[str], rng: Random) -> Iterator[str]:
     ]
     if poses and rng.random() < 0.6:
         pose = rng.choice(poses)
-        yield f"{clause} with {pose if pose.startswith(('both', 'one')) else rng.choice(('his ', '')) + pose}"
+        owner = "" if pose.startswith(("both", "one")) else rng.choice(("his ", ""))
+        yield f"{clause} with {owner}{pose}"
 
 
 def make_phrases(known: Collection[str]) -> list[Phrase]:
@@ -127,7 +129,7 @@ def make_phrases(known: Collection[str]) -> list[Phrase]:
     wording = {name: texts for name, texts in read_wording().items() if name in {*known, UNKNOWN}}
     phrases: list[Phrase] = []
     for name, texts in wording.items():
-        label = Label("", "", "", 1) if name == UNKNOWN else Label.of(name, ACTIONS[name])
+        label = Label("", "", "", 1) if name == UNKNOWN else ACTIONS[name].label(name)
         phrases += [each for text in texts for each in _both_sides(text, label, _split(text))]
 
     taught = {name: [t for t in wording[name] if _split(t) == "train"] for name in known}

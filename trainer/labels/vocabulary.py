@@ -3,7 +3,6 @@
 import tomllib
 from pathlib import Path
 
-
 from engine.training.labels import Action
 
 ACTIONS = {

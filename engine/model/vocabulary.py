@@ -1,0 +1,48 @@
+"""The actions that a model knows, and what it has seen of each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+SIDES = ("left", "right", "")
+
+
+class Label(NamedTuple):
+    """What a step does. With neither action, it is something that the model does not know."""
+
+    body: str  # an action, or "" if only the arms act
+    arms: str  # an action of the arms alone, or ""
+    side: str  # "left", "right", or "" for none in particular
+    repeats: int
+
+    @property
+    def action(self) -> str:
+        return self.body or self.arms
+
+
+class Habit(NamedTuple):
+    """An action as the training data has it, which fills in what a step leaves unsaid."""
+
+    seconds: float = 1.2
+    sided: bool = False
+    ongoing: bool = False
+    speed: float = 0.0  # m/s, if it travels
+    degrees: float = 0.0  # toward its side, if it turns
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    body: tuple[str, ...] = ("",)  # "" is none
+    arms: tuple[str, ...] = ("",)
+    habits: Mapping[str, Habit] = field(default_factory=dict)
+
+    def numbers(self, label: Label) -> tuple[int, int, int, int]:
+        body, arms = self.body.index(label.body), self.arms.index(label.arms)
+        return body, arms, SIDES.index(label.side), label.repeats - 1
+
+    def label(self, body: int, arms: int, side: int, count: int) -> Label:
+        """The inverse of `numbers`."""
+        return Label(self.body[body], self.arms[arms], SIDES[side], count + 1)
+
+    def habit(self, action: str) -> Habit:
+        return self.habits.get(action, Habit())

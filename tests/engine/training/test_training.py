@@ -1,0 +1,94 @@
+"""The real loop, on a tiny network."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+from engine import FineMotionError
+from engine.model import features
+from engine.model.network import NetworkConfig
+from engine.model.weights import load_weights
+from engine.training import loop
+from engine.training.config import TrainingConfig
+from engine.training.labels import Action
+from engine.training.library import Library
+from engine.training.muon import orthogonalised
+from engine.training.pack import load_pack, save_pack
+from engine.training.pieces import join
+from engine.training.start import starting_network
+from engine.training.stitching import Stitcher
+from tests.motions import apart
+
+CPU = torch.device("cpu")
+TINY = NetworkConfig(width=32, layers=1, heads=2, hidden=32, text_layers=1)
+BRIEF = TrainingConfig(steps=6, batch=4, reader_steps=5)
+
+
+def test_a_pack_is_read_as_it_was_saved(built, tmp_path):
+    save_pack(built.pack, tmp_path / "pack.npz")
+    pack = load_pack(tmp_path / "pack.npz")
+    assert (pack.segments, pack.phrases) == (built.pack.segments, built.pack.phrases)
+    assert apart(pack.clips["lab/sparse"], built.pack.clips["lab/sparse"]) < 0.005
+    assert_allclose(pack.phrase_means, built.pack.phrase_means, atol=0.04)
+    (tmp_path / "pack.npz").write_bytes((tmp_path / "pack.npz").read_bytes()[:5000])
+    with pytest.raises(FineMotionError, match="damaged"):
+        load_pack(tmp_path / "pack.npz")
+
+
+def test_stitched_steps_show_the_side_that_they_name(built):
+    stitcher = Stitcher(Library(built.pack, "train"), built.pack.actions)
+    steps = stitcher.sequence(3000, np.random.default_rng(0))
+    raised = [step for step in steps if step.label.arms == "raise_arm"]
+    assert {step.label.side for step in raised} == {"left", "right"}
+    for step in raised:
+        last = join(step.pieces)[0][-1]
+        ups = {side: last[features.COLUMNS[f"{side.title()}Arm"]][1] for side in ("left", "right")}
+        assert max(ups, key=ups.get) == step.label.side
+
+
+def test_training_lowers_the_validation_loss(built, tmp_path):
+    config = replace(BRIEF, steps=120, lr=0.02, reader_steps=60)
+    run = loop.Run.start(built.pack, tmp_path, config, TINY, CPU)
+    before = run.validation_loss()
+    run.train()
+    assert json.loads((tmp_path / loop.LOG).read_text())["val_loss"] < 0.6 * before
+    assert "squat" in load_weights(tmp_path / loop.WEIGHTS).config.vocabulary.body
+
+
+def test_a_resumed_run_ends_exactly_like_an_unbroken_one(built, tmp_path):
+    unbroken = loop.Run.start(built.pack, tmp_path / "a", BRIEF, TINY, CPU)
+    unbroken.train()
+    stopped = loop.Run.start(built.pack, tmp_path / "b", BRIEF, TINY, CPU)
+    stopped.train(stop=lambda: stopped.step == 3)
+    resumed = loop.Run.resume(built.pack, tmp_path / "b", CPU)
+    assert resumed.step == 3
+    resumed.train()
+    for name, tensor in unbroken.averaged.state_dict().items():
+        assert torch.equal(tensor, resumed.averaged.state_dict()[name]), name
+
+
+def test_a_time_budget_ends_the_run(built, tmp_path):
+    run = loop.Run.start(built.pack, tmp_path, replace(BRIEF, steps=0, minutes=0.005), TINY, CPU)
+    run.train()
+    assert run.seconds >= 0.3
+    assert (tmp_path / loop.CHECKPOINT).exists()
+
+
+def test_a_warm_start_keeps_what_was_learnt_when_actions_are_added(built):
+    earlier = starting_network(built.pack, TINY)
+    wider = replace(built.pack, actions=built.pack.actions | {"juggle": Action("juggles")})
+    network = starting_network(wider, earlier)
+    assert network.config.vocabulary.body == (*earlier.config.vocabulary.body, "juggle")
+    body = 3 * len(earlier.config.vocabulary.body)
+    assert torch.equal(network.text.meanings[:body], earlier.text.meanings[:body])
+    assert torch.equal(network.text.meanings[body + 3 :], earlier.text.meanings[body:])
+    assert torch.equal(network.from_motion.weight, earlier.from_motion.weight)
+
+
+def test_muon_evens_out_singular_values():
+    matrices = torch.randn(2, 64, 16, generator=torch.Generator().manual_seed(0)) * 50
+    assert_allclose(torch.linalg.svdvals(orthogonalised(matrices)), 1, atol=0.35)
