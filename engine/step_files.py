@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import FineMotionError
-from engine.files import read_text
+from engine.files import read_text, write_bytes
 from engine.planning.amounts import take_seconds
 from engine.planning.marks import LIST_MARKER, has_marks, parse_marks, timed_step
 from engine.script import Script, Step
@@ -32,6 +32,12 @@ def read_script(path: Path) -> Script:
         if "\0" in text:
             raise FineMotionError("this is not UTF-8 text; save it as UTF-8")
         return reader(text)
+
+
+def write_script(script: Script, path: Path) -> None:
+    if path.suffix.lower() != ".json":
+        raise FineMotionError(f"cannot write {path.name}: steps are saved as .json")
+    write_bytes(path, json.dumps(script_to_json(script), indent=2).encode())
 
 
 def script_to_json(script: Script) -> dict[str, Any]:

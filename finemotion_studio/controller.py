@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.errors import FineMotionError
 from engine.planning import choose_planner
 from engine.script import Script
+from engine.step_files import write_script
 from finemotion_studio.document import Document
 from finemotion_studio.worker import Worker
 
@@ -93,14 +94,29 @@ class Controller(QObject):
         def done(result: tuple["Clip", list[str]]) -> None:
             clip, doubts = result
             self.document.set_clip(clip)
-            self.said.emit(f"Generated {clip.seconds:.1f} s with seed {seed}")
+            self.said.emit(f"Generated {clip.seconds:.1f} s")
             self.doubted.emit(doubts)
 
         self.worker.submit(job, done)
 
     def export(self, path: Path) -> None:
-        if (clip := self.document.state.clip) is not None:
-            self.worker.submit(lambda: clip.save(path), lambda _: self.said.emit(f"Saved {path}"))
+        clip = self.document.state.clip
+
+        def done(_: None) -> None:
+            self.document.exported = clip
+            self.said.emit(f"Saved {path}")
+
+        if clip is not None:
+            self.worker.submit(lambda: clip.save(path), done)
+
+    def save_steps(self, path: Path) -> None:
+        try:
+            write_script(self.document.script(), path)
+        except FineMotionError as error:
+            self.failed.emit(str(error))
+        else:
+            self.document.saved_steps = self.document.state.steps
+            self.said.emit(f"Saved {path}")
 
     def close(self, patience_s: float = 0.5) -> bool:
         """Whether all background work has ended."""

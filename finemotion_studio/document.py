@@ -15,6 +15,7 @@ class State:
     steps: tuple[Step, ...] = ()
     author: str = ""  # the planner or file that the steps came from
     planned_from: str = ""  # the description at that time
+    edited: bool = False  # since then
     clip: "Clip | None" = None
 
 
@@ -24,6 +25,8 @@ class Document:
     def __init__(self) -> None:
         self.description = ""
         self.state = State()
+        self.saved_steps: tuple[Step, ...] = ()
+        self.exported: Clip | None = None
         self._undone: list[State] = []
         self._earlier: list[State] = []
         self._listeners: list[Callable[[], None]] = []
@@ -69,18 +72,31 @@ class Document:
         clip = self.state.clip
         return clip is not None and tuple(span.step for span in clip.spans) != self.state.steps
 
+    @property
+    def unsaved(self) -> str:
+        """What closing would lose, in a sentence; empty if nothing."""
+        if self.state.clip not in (None, self.exported):
+            return "This take has not been exported."
+        if self.state.edited and self.state.steps not in ((), self.saved_steps):
+            return "The edited steps have not been saved."
+        return ""
+
     def script(self) -> Script:
         return Script(self.description, self.state.steps)
 
     def set_plan(self, script: Script, author: str, planned_from: str) -> None:
-        self._change(State(script.steps, author, planned_from.strip(), self.state.clip))
+        self._change(State(script.steps, author, planned_from.strip(), False, self.state.clip))
 
     def set_clip(self, clip: "Clip") -> None:
         self._change(replace(self.state, clip=clip))
 
     def _set_steps(self, steps: list[Step]) -> None:
         """Edited steps are the user's own, and stand for the description as it now is."""
-        self._change(replace(self.state, steps=tuple(steps), planned_from=self.description.strip()))
+        self._change(
+            replace(
+                self.state, steps=tuple(steps), planned_from=self.description.strip(), edited=True
+            )
+        )
 
     def put(self, place: int, step: Step) -> None:
         self._set_steps([*self.state.steps[:place], step, *self.state.steps[place + 1 :]])

@@ -32,7 +32,7 @@ class NetworkConfig:
         """The inverse of `as_dict`."""
         body, arms, habits = (stored["vocabulary"][key] for key in ("body", "arms", "habits"))
         habits = {name: Habit(**habit) for name, habit in habits.items()}
-        return cls(**stored | {"vocabulary": Vocabulary(tuple(body), tuple(arms), habits)})
+        return replace(cls(**stored), vocabulary=Vocabulary(tuple(body), tuple(arms), habits))
 
     def as_dict(self) -> dict[str, Any]:
         """In plain types only."""

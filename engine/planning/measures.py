@@ -4,14 +4,14 @@ import re
 
 from engine.planning.amounts import WHOLE, number
 
-_NUMBER = rf"(\d{{1,6}}(?:\.\d{{1,6}})?|{WHOLE})"
-_DEGREES = re.compile(rf"(?<![\w.]){_NUMBER}[ -]?(?:deg(?:rees?)?\b|\u00b0)", re.I)
+_NUMBER = rf"(\d{{1,6}}(?:[.,]\d{{1,2}})?|{WHOLE})"
+_DEGREES = re.compile(rf"(?<![\w.,]){_NUMBER}[ -]?(?:deg(?:rees?)?\b|\u00b0)", re.I)
 _CIRCLES = {"quarter": 90.0, "half": 180.0, "semi": 180.0}
 _CIRCLE = re.compile(r"\b(?:(quarter|half|semi)[ -]?(?:of )?(?:a )?)?circle\b", re.I)
 _METRES = {"m": 1.0, "c": 0.01, "f": 0.3048, "y": 0.9144}
 # "on two feet" is no distance.
 _DISTANCE = re.compile(
-    rf"(?<![\w.])(?!two feet){_NUMBER}[ -]?(met(?:er|re)s?|m|cm|feet|ft|yards?)\b(?! apart)", re.I
+    rf"(?<![\w.,])(?!two feet){_NUMBER}[ -]?(met(?:er|re)s?|m|cm|feet|ft|yards?)\b(?! apart)", re.I
 )
 _MOST_DEGREES = 1080
 

@@ -74,13 +74,13 @@ class Samples:
 
     def _stitched(self, rng: np.random.Generator) -> _Window:
         first = int(rng.integers(20)) * (rng.random() < 0.4)  # most windows open with a step
-        steps = self._stitcher.sequence(first + self._frames, rng)
+        steps, edges = self._stitcher.sequence(first + self._frames, rng)
         pieces = [piece for step in steps for piece in step.pieces]
         motion, weights = join(pieces)
         rates = np.repeat([piece.fps for piece in pieces], [len(piece) for piece in pieces])
-        edges = np.cumsum([0, *map(len, steps)]) - first
+        edges -= first
         timed = [(s.label, a, b) for s, (a, b) in zip(steps, pairwise(edges), strict=True)]
-        shown = slice(first, first + self._frames)
+        shown = slice(-edges[0], self._frames - edges[0])
         return _Window(motion[shown], weights[shown], rates[shown], timed, [])
 
     def _real(self, rng: np.random.Generator) -> _Window | None:

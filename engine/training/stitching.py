@@ -10,11 +10,12 @@ from engine.model.vocabulary import Label
 from engine.training.labels import Action
 from engine.training.library import STORED_FPS, Library
 from engine.training.performer import STANDING, Performer, Pool, State
-from engine.training.pieces import Piece, frames_in, gap
+from engine.training.pieces import MARGIN, Piece, frames_in, gap
 
 _NEEDS_LINK = 14.0  # gaps between states
 _TOO_FAR = 45.0
 _CARRIED_SHARE = 0.3  # of arm actions, done while the body does something else
+_WIND_UP = 3  # frames
 _COUNTED_SHARE = 0.12
 
 
@@ -107,17 +108,36 @@ class Stitcher:
     def draw_action(self, rng: Rng) -> str:
         return self._names[np.searchsorted(self._odds, rng.random() * self._odds[-1])]
 
-    def sequence(self, frames: int, rng: Rng) -> list[Stitched]:
-        """Random steps that last at least `frames` frames."""
-        steps: list[Stitched] = []
-        while sum(map(len, steps)) < frames:
+    def _is_posed(self, step: Stitched) -> bool:
+        return any(self._actions[name].stays for name in step.label[:2] if name)
+
+    def _opening(self, rng: Rng) -> tuple[list[Stitched], int]:
+        """A first step, after some frames of standing if it is one that begins from there."""
+        name = self.draw_action(rng)
+        action, steps = self._actions[name], []
+        if not (action.ongoing or action.recovers) and STANDING in self._performer.sizes:
+            pieces = self._performer.keep_on(STANDING, None, 2 * MARGIN, rng)
+            steps.append(Stitched(Label("stand", "", "", 1), pieces))
+        step = self._step(name, steps[0].pieces[-1].end if steps else None, rng)
+        if step and steps:
+            self._link(steps[0], step, rng)
+        return ([*steps, step], sum(map(len, steps))) if step else ([], 0)
+
+    def sequence(self, frames: int, rng: Rng) -> tuple[list[Stitched], np.ndarray]:
+        """Random steps, and the [steps + 1] frames at which they change.
+
+        The step that matters first begins at frame 0, and the last ends at `frames` or later.
+        """
+        steps, lead_in = self._opening(rng)
+        while sum(map(len, steps)) < lead_in + frames + MARGIN:
             last = steps[-1] if steps else None
-            posed = last and any(self._actions[name].stays for name in last.label[:2] if name)
-            step = self._after_a_pose(last, rng) if last and posed else None
-            step = step or self._step(
-                self.draw_action(rng), last.pieces[-1].end if last else None, rng
-            )
+            step = self._after_a_pose(last, rng) if last and self._is_posed(last) else None
+            state = last.pieces[-1].end if last else None
+            step = step or self._step(self.draw_action(rng), state, rng)
             # A few joins that cannot be made well are kept, since users will ask for them.
             if step and (not last or self._link(last, step, rng) or rng.random() < 0.3):
                 steps.append(step)
-        return steps
+        # A figure that is still stays so to the end of its step; the wind-up belongs to the next.
+        still = [s.label.body in ("stand", "hold") or self._is_posed(s) for s in steps]
+        edges = np.cumsum([0, *map(len, steps)]) - _WIND_UP * np.array([0, *still])
+        return steps, edges - edges[1] * bool(lead_in)

@@ -43,7 +43,7 @@ class Viewport(gl.GLViewWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setBackgroundColor("#23262c")
-        self.setCameraPosition(pos=Vector(0, 0, 0.9), distance=4.6, elevation=14, azimuth=-135)
+        self.setCameraPosition(pos=Vector(0, 0, 0.9), distance=3.6, elevation=14, azimuth=-135)
         self.setMinimumSize(360, 300)
         self._grid = gl.GLGridItem(color=(255, 255, 255, 36))
         self._grid.setSize(30, 30)

@@ -1,10 +1,8 @@
 """The main window: description and steps on the left, the figure on the right."""
 
-import random
-from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import chain
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QCloseEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
@@ -19,25 +17,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.script import Step
 from finemotion_studio.controller import Controller
-from finemotion_studio.views.export_dialog import ask_export_path
+from finemotion_studio.views import dialogs
+from finemotion_studio.views.commands import Command, menus
 from finemotion_studio.views.labels import plain_label
 from finemotion_studio.views.player import Player
-from finemotion_studio.views.step_table import TEXT, StepTable
+from finemotion_studio.views.step_table import StepTable
 
 _NOTICE = "background: {}; color: white; padding: 8px; border-radius: 4px"
 _MOST_DOUBTS = 4
-
-
-@dataclass(frozen=True)
-class _Command:
-    name: str
-    menu: str
-    title: str
-    shortcut: str
-    run: Callable[[], object]
-    enabled: Callable[[], object] = lambda: True
 
 
 class Window(QMainWindow):
@@ -52,7 +40,7 @@ class Window(QMainWindow):
         self.seed = QSpinBox(prefix="Seed ", maximum=999_999)
         self.author, self.notice, self.status = plain_label(), plain_label(), plain_label()
         self.progress, self.device = QProgressBar(), QLabel("Loading the model…")
-        self._commands = self._list_commands()
+        self._menus = menus(self)
         self.commands = self._make_actions()
         self._lay_out()
 
@@ -72,80 +60,15 @@ class Window(QMainWindow):
         self.document.subscribe(self._refresh)
         self._refresh()
 
-    def _list_commands(self) -> list[_Command]:
-        document, controller, table = self.document, self.controller, self.table
-
-        def idle() -> bool:
-            return not controller.worker.busy
-
-        def can_plan() -> bool:
-            return idle() and bool(document.description.strip())
-
-        def can_generate() -> bool:
-            return can_plan() or (idle() and bool(document.state.steps))
-
-        def can_regenerate() -> bool:
-            return idle() and bool(document.state.clip and (table.selected() or document.is_stale))
-
-        def shift(name: str, title: str, shortcut: str, by: int) -> _Command:
-            def possible() -> bool:
-                rows = table.selected()
-                return len(rows) == 1 and 0 <= rows[0] + by < len(document.state.steps)
-
-            def run() -> None:
-                table.move_step(table.selected()[0], table.selected()[0] + by)
-
-            return _Command(name, "Edit", title, shortcut, run, possible)
-
-        return [
-            _Command(
-                "export", "File", "Export…", "Ctrl+E", self._export, lambda: document.state.clip
-            ),
-            _Command("quit", "File", "Quit", "Ctrl+Q", self.close),
-            _Command("undo", "Edit", "Undo", "Ctrl+Z", document.undo, lambda: document.can_undo),
-            _Command(
-                "redo", "Edit", "Redo", "Ctrl+Shift+Z", document.redo, lambda: document.can_redo
-            ),
-            _Command("add", "Edit", "Add step", "Ins", self._add_step),
-            _Command(
-                "delete",
-                "Edit",
-                "Delete",
-                "Del",
-                lambda: document.delete(table.selected()),
-                table.selected,
-            ),
-            shift("up", "Move up", "Alt+Up", -1),
-            shift("down", "Move down", "Alt+Down", 1),
-            _Command("plan", "Motion", "Write steps", "Ctrl+P", controller.plan, can_plan),
-            _Command("generate", "Motion", "Generate", "Ctrl+Return", self._generate, can_generate),
-            _Command("another", "Motion", "Another take", "Ctrl+T", self._another, can_generate),
-            _Command(
-                "regenerate",
-                "Motion",
-                "Redo selected",
-                "Ctrl+R",
-                lambda: controller.regenerate(table.selected()),
-                can_regenerate,
-            ),
-            _Command(
-                "play",
-                "Motion",
-                "Play or pause",
-                "Ctrl+Space",
-                self.player.toggle,
-                lambda: document.state.clip,
-            ),
-        ]
-
     def _make_actions(self) -> dict[str, QAction]:
-        titles = dict.fromkeys(command.menu for command in self._commands)
-        menus, actions = {title: self.menuBar().addMenu(f"&{title}") for title in titles}, {}
-        for command in self._commands:
-            action = actions[command.name] = menus[command.menu].addAction(command.title)
-            action.setShortcut(command.shortcut)
-            action.setToolTip(f"{command.title} ({command.shortcut})")
-            action.triggered.connect(lambda _=False, command=command: self._run(command))
+        actions = {}
+        for title, commands in self._menus.items():
+            menu = self.menuBar().addMenu(title)
+            for command in commands:
+                action = actions[command.name] = menu.addAction(command.title)
+                action.setShortcut(command.shortcut)
+                action.setToolTip(f"{command.title} ({command.shortcut})")
+                action.triggered.connect(lambda _=False, command=command: self._run(command))
         return actions
 
     def _row(self, *items: str | QWidget) -> QHBoxLayout:
@@ -184,7 +107,7 @@ class Window(QMainWindow):
         self.progress.hide()
         self.resize(1200, 680)
 
-    def _run(self, command: _Command) -> None:
+    def _run(self, command: Command) -> None:
         self.notice.hide()
         self.table.finish_editing()
         command.run()
@@ -192,29 +115,17 @@ class Window(QMainWindow):
     def _refresh(self) -> None:
         author = self.document.state.author
         self.author.setText(f"Steps by: {author}" if author else "Steps")
-        for command in self._commands:
+        for command in chain(*self._menus.values()):
             self.commands[command.name].setEnabled(bool(command.enabled()))
 
     def _described(self, text: str) -> None:
         self.document.description = text
         self._refresh()
 
-    def _generate(self) -> None:
-        self.controller.generate(self.seed.value())
-
-    def _another(self) -> None:
-        self.seed.setValue(random.randint(1, self.seed.maximum()))
-        self._generate()
-
-    def _add_step(self) -> None:
-        place = max(self.table.selected(), default=len(self.document.state.steps) - 1) + 1
-        self.document.insert(place, Step("", "A person stands still."))
-        self.table.setCurrentIndex(self.table.steps.index(place, TEXT))
-        self.table.edit(self.table.currentIndex())
-
-    def _export(self) -> None:
-        if path := ask_export_path(self):
-            self.controller.export(path)
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.table.finish_editing()
+        unsaved = self.document.unsaved
+        event.setAccepted(not unsaved or dialogs.ask_to_discard(self, unsaved))
 
     def _notify(self, text: str, colour: str) -> None:
         self.notice.setStyleSheet(_NOTICE.format(colour))

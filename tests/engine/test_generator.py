@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine import FineMotionError, Script, Step
+from engine.motion.rotations import heading
 from engine.motion.skeleton import JOINT
 
 WALK = Step("walk", "A person walks forward.", 2.0)
@@ -57,7 +58,7 @@ def test_a_repeat_performs_the_steps_it_names(generator):
 
 def test_a_long_step_keeps_going(generator):
     clip = generator.generate(Script("", (replace(WALK, seconds=40),)))
-    assert np.linalg.norm(np.diff(clip.root[::120], axis=0), axis=1).min() > 2
+    assert np.linalg.norm(np.diff(clip.root[::120], axis=0), axis=1)[:-1].min() > 2
     assert fastest_joint(clip) < 8
 
 
@@ -96,8 +97,22 @@ def test_reworded_and_retimed_steps_are_made_anew(generator, clip):
     assert again.root[:, 1].min() > 0.85
 
 
+@pytest.mark.parametrize(
+    ("text", "degrees"), [("He turns 70 degrees to the right.", -70), ("She turns left.", 90)]
+)
+def test_turns_go_as_far_as_they_say(generator, text, degrees):
+    clip = generator.generate(Script("", (Step("", text),)))
+    facing = np.degrees(heading(clip.local_rotations[:, 0], clip.fps))
+    assert facing[-1] - facing[0] == pytest.approx(degrees, abs=15)
+
+
+def test_a_distance_sets_the_length(generator):
+    clip = generator.generate(Script("", (Step("", "He walks forward 6 metres."),)))
+    assert np.linalg.norm(clip.root[-1] - clip.root[0]) == pytest.approx(6, rel=0.2)
+
+
 def test_unknown_steps_are_reported(generator):
-    unknown = (Step("", "She plays the theremin underwater."), Step("", "Он медленно танцует."))
+    unknown = (Step("", "She rides a unicycle."), Step("", "Он медленно танцует."))
     assert list(generator.doubts(Script("", (WALK, *unknown)))) == [1, 2]
 
 

@@ -10,16 +10,19 @@ from PySide6.QtGui import QImage
 from engine import FineMotionError, Generator
 from engine.devices import choose_device
 from engine.formats import load
+from engine.step_files import read_script
 from finemotion_studio.controller import Controller
 from finemotion_studio.document import Document
-from finemotion_studio.views import window as window_module
+from finemotion_studio.views import dialogs
 from finemotion_studio.views.step_table import SECONDS, TEXT
+from finemotion_studio.views.window import Window
 
 
 @pytest.fixture
-def window(qtbot, shared_model):
+def window(qtbot, shared_model, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_to_discard", lambda *_: True)
     controller = Controller(Document())
-    window = window_module.Window(controller)
+    window = Window(controller)
     qtbot.addWidget(window)
     window.show()
     qtbot.waitExposed(window)
@@ -50,7 +53,7 @@ def test_from_a_sentence_to_a_bvh_file(window, qtbot, tmp_path, monkeypatch):
     assert names(window) == ["walk", "kick left"]
     assert window.author.text() == "Steps by: built-in planner"
     qtbot.waitUntil(lambda: window.player.slider.value() > 3)
-    monkeypatch.setattr(window_module, "ask_export_path", lambda _: tmp_path / "a.bvh")
+    monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: tmp_path / "a.bvh")
     window.do("export")
     assert len(load(tmp_path / "a.bvh")) == len(window.document.state.clip)
 
@@ -98,6 +101,17 @@ def test_redoing_one_step_keeps_the_other(window):
     window.do("regenerate")
     assert np.array_equal(window.document.state.clip.root[:60], before.root[:60])
     assert not window.document.is_stale
+
+
+def test_closing_asks_until_edited_steps_are_saved(window, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_to_discard", lambda *_: False)
+    monkeypatch.setattr(dialogs, "ask_save_path", lambda *_: tmp_path / "steps.json")
+    window.do("plan")
+    edit(window, 0, TEXT, "She tiptoes, café in hand.")
+    assert not window.close()
+    window.do("save")
+    assert read_script(tmp_path / "steps.json") == window.document.script()
+    assert window.close()
 
 
 def test_a_bad_cell_is_refused_with_the_cause(window):

@@ -41,7 +41,7 @@ def test_a_pack_is_read_as_it_was_saved(built, tmp_path):
 
 def test_stitched_steps_show_the_side_that_they_name(built):
     stitcher = Stitcher(Library(built.pack, "train"), built.pack.actions)
-    steps = stitcher.sequence(3000, np.random.default_rng(0))
+    steps, _ = stitcher.sequence(3000, np.random.default_rng(0))
     raised = [step for step in steps if step.label.arms == "raise_arm"]
     assert {step.label.side for step in raised} == {"left", "right"}
     for step in raised:
