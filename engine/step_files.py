@@ -1,20 +1,19 @@
 """Scripts as files: text, JSON and tables."""
 
-import csv
 import difflib
-import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, located
 from engine.files import read_text, write_bytes
 from engine.planning.amounts import take_seconds
 from engine.planning.marks import LIST_MARKER, has_marks, parse_marks, timed_step
 from engine.script import Script, Step
+from engine.tables import read_rows
 
 MOST_BYTES = 12_000_000
 STEP_KEYS = ("name", "text", "seconds")
@@ -43,15 +42,6 @@ def write_script(script: Script, path: Path) -> None:
 def script_to_json(script: Script) -> dict[str, Any]:
     steps = [{key: getattr(step, key) for key in STEP_KEYS} for step in script.steps]
     return {"description": script.description, "steps": steps}
-
-
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Start the message of any FineMotionError with `place`."""
-    try:
-        yield
-    except FineMotionError as error:
-        raise FineMotionError(f"{place}: {error}") from error
 
 
 def parse_json(text: str) -> Any:
@@ -142,48 +132,15 @@ def _read_lines(text: str) -> Script:
 
 
 def _read_table(text: str) -> Script:
-    """Rows above the header, such as a title, are passed over."""
-    for delimiter in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True
-        )
-        header: list[str] = []
-        steps = []
-        try:
-            for row in reader:
-                cells = [" ".join(cell.split()) for cell in row]
-                with located(f"line {reader.line_num}"):
-                    if not header:
-                        header = _header(cells)
-                    elif any(cells) and [cell.lower() for cell in cells] != header:
-                        steps.append(_row_step(header, cells))
-        except csv.Error as error:
-            if header:
-                raise FineMotionError(f"line {reader.line_num}: bad quoting ({error})") from error
-        if header:
-            return Script("", tuple(steps))
-    raise FineMotionError("the table needs a header row with the columns name, text, seconds")
-
-
-def _header(cells: list[str]) -> list[str]:
-    """The column names, or nothing if this row is not the header."""
-    names = [cell.lower() for cell in cells]
-    if "text" not in names:
-        return []
-    given = [name for name in names if name]
-    if not set(STEP_KEYS) <= set(given):  # with all three there, no other can be a misspelling
-        check_keys(given, STEP_KEYS, "column")
-    if len(set(given)) < len(given):
-        raise FineMotionError("the header names a column twice")
-    return names
-
-
-def _row_step(header: list[str], cells: list[str]) -> Step:
-    if any(cells[len(header) :]):
-        raise FineMotionError("more cells than columns; put text that holds a comma in quotes")
-    fields = dict(zip(header, cells, strict=False))
-    cell = fields.get("seconds")
-    return Step(fields.get("name", ""), fields.get("text", ""), _seconds(cell) if cell else None)
+    columns, rows = read_rows(text, ["text"])
+    if not set(STEP_KEYS) <= set(columns):  # with all three there, no other can be a misspelling
+        check_keys(columns, STEP_KEYS, "column")
+    steps = []
+    for line, row in rows:
+        with located(f"line {line}"):
+            seconds = _seconds(row["seconds"]) if row["seconds"] else None
+            steps.append(Step(row["name"], row["text"], seconds))
+    return Script("", tuple(steps))
 
 
 def _seconds(cell: str) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, located
 from engine.files import read_text, write_bytes
 from engine.formats import bvh, fbx, gltf, sheet
 from engine.motion.clip import Clip
@@ -38,7 +38,5 @@ def save(clip: Clip, path: Path) -> None:
 def load(path: Path) -> Clip:
     """Any humanoid BVH file, on our skeleton."""
     text = read_text(path, bvh.MOST_BYTES)
-    try:
+    with located(str(path)):
         return retarget(bvh.parse(text))
-    except FineMotionError as error:
-        raise FineMotionError(f"{path}: {error}") from error

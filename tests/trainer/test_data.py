@@ -25,7 +25,8 @@ def test_positions_are_solved_and_put_on_the_floor(built):
 
 def test_tables_as_spreadsheets_save_them(tmp_path):
     (tmp_path / "takes.csv").write_bytes(
-        b'\xef\xbb\xbfSource;Take;Split;Positions_fps\r\n\r\nlab; "a;b" ;Train;12,5\r\n;;;\r\n'
+        b"\xef\xbb\xbfMy takes\r\n"
+        b'Source;Take;Split;Positions fps\r\n\r\nlab; "a;b";Train;12,5\r\n;;;\r\n'
     )
     (take,) = read_takes(tmp_path)
     assert (take.key, take.split, take.positions_fps) == ("lab/a;b", "train", 12.5)
@@ -34,7 +35,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("source,take\nlab,a", "no column split"),
+        ("source,take\nlab,a", "header row with the columns: source, take, split"),
         ("source,take,split\nlab,a,dev", "line 2: split must be"),
         ("source,take,split\nlab,a,val\nlab,a,val", "line 3: take a is listed twice"),
         ("source,take,split,positions_fps\nlab,a,val,fast", "positions_fps must be a number"),

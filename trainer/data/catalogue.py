@@ -1,15 +1,13 @@
 """The tables of a data folder: its takes and their captions."""
 
-import csv
-import io
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, located
 from engine.files import read_text
+from engine.tables import Row, read_rows
 
 MOST_TABLE_BYTES = 200_000_000
 SPLITS = ("train", "val", "test")
@@ -37,22 +35,12 @@ class Take:
         return f"{self.source}/{self.name}"
 
 
-def read_table(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row that is not blank, with its place for messages. Absent columns read as ""."""
-    text = read_text(path, MOST_TABLE_BYTES).lstrip()
-    first = text.partition("\n")[0]
-    rows = csv.reader(
-        io.StringIO(text), delimiter=max(",;\t", key=first.count), skipinitialspace=True
-    )
-    header = [name.strip().lower() for name in next(rows, [])]
-    if missing := [name for name in columns if name not in header]:
-        raise FineMotionError(f"the first line of {path} names no column {', '.join(missing)}")
-    for row in rows:
-        place, cells = f"{path}, line {rows.line_num}", [cell.strip() for cell in row]
-        if any(cells[len(header) :]):
-            raise FineMotionError(f"{place}: more cells than columns; quote text that has commas")
-        if any(cells):
-            yield place, defaultdict(str, zip(header, cells, strict=False))
+def read_table(path: Path, columns: tuple[str, ...]) -> list[tuple[str, Row]]:
+    """Each row with its place, for messages."""
+    text = read_text(path, MOST_TABLE_BYTES)
+    with located(str(path)):
+        _, rows = read_rows(text, columns)
+    return [(f"{path}, line {line}", row) for line, row in rows]
 
 
 def number(row: dict[str, str], column: str, place: str) -> float:
@@ -82,5 +70,7 @@ def read_takes(folder: Path) -> list[Take]:
             raise FineMotionError(f"{place}: take {row['take']} is listed twice")
         fps = number(row, "positions_fps", place) if row["positions_fps"] else None
         description = f"{row['description']} | {row['subject_theme']}"
-        takes[key] = Take(*key, split, description, row["bvh"], fps, tuple(captions[key]))
+        takes[key] = Take(*key, split, description, row["bvh"], fps, tuple(captions.pop(key, ())))
+    for source, name in captions:
+        raise FineMotionError(f"captions.csv has the take {source}/{name}, and takes.csv does not")
     return list(takes.values())
