@@ -15,14 +15,19 @@ from engine.errors import FineMotionError
 from engine.model import features, sampler, weights
 from engine.model.amounts import Amount
 from engine.model.download import Progress
-from engine.model.language import Language
+from engine.model.language import Language, Meaning
 from engine.model.network import Network
 from engine.model.sampler import Request, Sampling
 from engine.model.text import TextEncoder
-from engine.model.vocabulary import SIDES
+from engine.model.vocabulary import SIDES, Label
 from engine.motion.clip import DEFAULT_FPS, Clip
 from engine.script import Script
 from engine.timeline import Timeline, lay_out
+
+
+def _amount(meaning: Meaning, label: Label, frames: list[int]) -> Amount | None:
+    radians = np.radians(meaning.degrees or 0) * (-1 if label.side == "right" else 1)
+    return Amount(slice(*frames), radians, meaning.metres) if radians or meaning.metres else None
 
 
 class Generator:
@@ -51,7 +56,7 @@ class Generator:
 
     def generate(self, script: Script, seed: int = 0, loop: bool = False) -> Clip:
         """A cleaned-up clip at 30 fps. With `loop`, its end runs on into its start."""
-        timeline = lay_out(script, self._language.seconds)
+        timeline = lay_out(script, self._language.read)
         frames = round(timeline.seconds * features.FPS) if loop else self._frames(timeline)
         nothing = np.zeros(frames, dtype=bool), np.zeros((frames, features.WIDTH))
         return self._make(script, timeline, *nothing, seed, loop)
@@ -73,7 +78,7 @@ class Generator:
         clip = clip.resampled(DEFAULT_FPS)
         old = keeping.unchanged(clip, script, steps)
         lengths = {place: span.end_s - span.start_s for place, span in old.items()}
-        timeline = lay_out(script, self._language.seconds, lengths)
+        timeline = lay_out(script, self._language.read, lengths)
         kept = keeping.stretches(old, timeline, clip)
         known = keeping.known_frames(clip, kept, self._frames(timeline))
         return keeping.restored(self._make(script, timeline, *known, seed, False), clip, kept)
@@ -102,7 +107,7 @@ class Generator:
     ) -> Clip:
         if not isinstance(seed, Integral) or seed < 0:
             raise FineMotionError(f"the seed must be a whole number from 0 up, not {seed!r}")
-        meanings = [self._language.read(cue.text) for cue in timeline.cues]
+        meanings = [cue.meaning for cue in timeline.cues]
         # Told no side, the model would turn or kick both ways at once.
         side = SIDES[np.random.default_rng(seed).integers(2)]
         labels = [m.label._replace(side=side) if m.needs_side else m.label for m in meanings]
@@ -115,17 +120,9 @@ class Generator:
             description=self._language.description(script.description),
             known=np.repeat(known[:, None], len(features.PARTS), axis=1),
             known_motion=known_motion,
-            amounts=[
-                Amount(
-                    slice(*frames),
-                    np.radians(m.degrees or 0) * (-1 if label.side == "right" else 1),
-                    m.metres,
-                )
-                for m, label, frames in zip(
-                    meanings, labels, times.round().int().tolist(), strict=True
-                )
-                if m.degrees or m.metres
-            ],
+            amounts=list(
+                filter(None, map(_amount, meanings, labels, times.round().int().tolist()))
+            ),
             loop=loop,
         )
         motion = sampler.sample(self._network, request, seed, self.sampling)

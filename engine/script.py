@@ -10,7 +10,6 @@ SHORTEST_STEP_S = 0.2
 LONGEST_STEP_S = 600.0
 LONGEST_SCRIPT_S = 3600.0
 MOST_STEPS = 2000
-MOST_COUNT = 4  # times that one step can do its action
 LONGEST_TEXT = 5000  # characters
 
 

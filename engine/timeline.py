@@ -4,15 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from engine import repeats
+from engine.model.language import Meaning
 from engine.motion.clip import DEFAULT_FPS, Span
-from engine.script import Script, check_length
+from engine.script import SHORTEST_STEP_S, Script, check_length
 
 
 @dataclass(frozen=True)
 class Cue:
-    """A text for the model and its time. A step that repeats others has several."""
+    """One action and its time. A step that repeats its action, or other steps, has several."""
 
-    text: str
+    meaning: Meaning
     start_s: float
     end_s: float
 
@@ -29,7 +30,7 @@ class Timeline:
 
 def lay_out(
     script: Script,
-    typical_seconds: Callable[[str], float],
+    read: Callable[[str], Meaning],
     fixed: Mapping[int, float] | None = None,
 ) -> Timeline:
     """`fixed` overrides the lengths of the steps at some places."""
@@ -38,16 +39,19 @@ def lay_out(
     for place, (step, parts) in enumerate(
         zip(script.steps, repeats.expand(script.steps), strict=True)
     ):
-        lengths = [part.seconds or typical_seconds(part.text) for part in parts]
+        lengths = [part.seconds or read(part.text).seconds for part in parts]
         start = spans[-1].end_s if spans else 0.0
         if fixed and place in fixed:
             clock = start + fixed[place]
         else:
             clock += step.seconds or sum(lengths)
         spans.append(Span(step, start, round(clock * DEFAULT_FPS) / DEFAULT_FPS))
+        check_length(spans[-1].end_s)
         scale = (spans[-1].end_s - start) / sum(lengths)
         for part, length in zip(parts, lengths, strict=True):
-            cues.append(Cue(part.text, start, start + length * scale))
-            start = cues[-1].end_s
-    check_length(spans[-1].end_s)
+            meaning = read(part.text)
+            times = max(1, min(meaning.times, int(length * scale / SHORTEST_STEP_S)))
+            for _ in range(times):
+                cues.append(Cue(meaning, start, start + length * scale / times))
+                start = cues[-1].end_s
     return Timeline(tuple(spans), tuple(cues))

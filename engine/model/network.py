@@ -11,7 +11,6 @@ from engine.model import features, text
 from engine.model.layers import Layer, blocked, sinusoids
 from engine.model.reader import StepReader
 from engine.model.vocabulary import SIDES, Habit, Vocabulary
-from engine.script import MOST_COUNT
 
 _PHASES = 8
 
@@ -46,7 +45,7 @@ class Conditions:
     """All that the network is told, for a batch of windows."""
 
     step_means: Tensor  # [batch, steps, 512], CLIP's tokens averaged
-    step_labels: Tensor  # [batch, steps, 4], as `Vocabulary.numbers` gives them
+    step_labels: Tensor  # [batch, steps, 3], as `Vocabulary.numbers` gives them
     step_times: Tensor  # [batch, steps, 2], first frame and the one past the last; may overhang
     step_given: Tensor  # [batch, steps], False for padding and for steps without text
     description: Tensor  # [batch, tokens, 512], end token first
@@ -80,10 +79,10 @@ class TextSide(nn.Module):
         width, count = config.width, config.text_layers
         self.from_mean = nn.Linear(text.WIDTH, width, bias=False)
         nn.init.zeros_(self.from_mean.weight)
-        # A row for each action on each side and in general, and then one for each count.
+        # A row for each action on each side and in general.
         self._first_arms_row = len(SIDES) * len(config.vocabulary.body)
-        self._first_count_row = self._first_arms_row + len(SIDES) * len(config.vocabulary.arms)
-        self.meanings = nn.Parameter(0.5 * torch.randn(self._first_count_row + MOST_COUNT, width))
+        rows = self._first_arms_row + len(SIDES) * len(config.vocabulary.arms)
+        self.meanings = nn.Parameter(0.5 * torch.randn(rows, width))
         self.from_tokens = nn.Linear(text.WIDTH, width)
         self.from_end = nn.Linear(width, width, bias=False)
         nn.init.zeros_(self.from_end.weight)
@@ -93,14 +92,12 @@ class TextSide(nn.Module):
         )
 
     def _meaning(self, labels: Tensor) -> Tensor:
-        body, arms, side, count = labels.unbind(dim=-1)
+        body, arms, side = labels.unbind(dim=-1)
         body_row, arms_row = len(SIDES) * body, self._first_arms_row + len(SIDES) * arms
         general = SIDES.index("")
         # A side belongs to the arms if they act, so that walking does not veer with a left wave.
         sided = torch.where(arms > 0, arms_row, body_row) + side
-        rows = torch.stack(
-            [body_row + general, arms_row + general, self._first_count_row + count, sided]
-        )
+        rows = torch.stack([body_row + general, arms_row + general, sided])
         found = functional.embedding(rows, self.meanings)
         return found[:-1].sum(dim=0) + found[-1] * (side != general)[..., None]
 

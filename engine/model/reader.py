@@ -1,4 +1,4 @@
-"""The step reader: which actions, side and count a step's text speaks of.
+"""The step reader: which actions and side a step's text speaks of.
 
 Wording is learnt here, in seconds, from far more text than the denoiser has time to see. The
 denoiser is given the reader's verdict beside the step's CLIP feature.
@@ -15,7 +15,6 @@ from torch.nn.utils.rnn import pad_sequence
 
 from engine.model import text
 from engine.model.vocabulary import SIDES
-from engine.script import MOST_COUNT
 
 _BUCKETS = 16384
 
@@ -43,7 +42,7 @@ class StepReader(nn.Module):
 
     def __init__(self, body: int, arms: int, hidden: int = 512, bag: int = 64) -> None:
         super().__init__()
-        self.sizes = (body, arms, len(SIDES), MOST_COUNT)
+        self.sizes = (body, arms, len(SIDES))
         self.norm = nn.BatchNorm1d(text.WIDTH, affine=False)
         self.words = nn.EmbeddingBag(_BUCKETS, bag, mode="sum", padding_idx=0)
         nn.init.zeros_(self.words.weight)
@@ -56,7 +55,7 @@ class StepReader(nn.Module):
         )
 
     def forward(self, means: Tensor, terms: Tensor) -> tuple[Tensor, ...]:
-        """Logits of body action, arms action, side and count, from [texts, 512] CLIP features."""
+        """Logits of body action, arms action and side, from [texts, 512] CLIP features."""
         length = (terms > 0).sum(dim=1, keepdim=True).clamp(min=1)
         means = self.norm(means)
         if self.training:

@@ -34,7 +34,7 @@ class Request:
     """All on the CPU."""
 
     means: Tensor  # [cues, 512]
-    labels: Tensor  # [cues, 4]
+    labels: Tensor  # [cues, 3]
     times: Tensor  # [cues, 2], in frames
     description: Tensor  # [tokens, 512], end token first; there may be none
     known: np.ndarray  # [frames, parts]

@@ -13,7 +13,6 @@ class Label(NamedTuple):
     body: str  # an action, or "" if only the arms act
     arms: str  # an action of the arms alone, or ""
     side: str  # "left", "right", or "" for none in particular
-    repeats: int
 
     @property
     def action(self) -> str:
@@ -36,13 +35,13 @@ class Vocabulary:
     arms: tuple[str, ...] = ("",)
     habits: Mapping[str, Habit] = field(default_factory=dict)
 
-    def numbers(self, label: Label) -> tuple[int, int, int, int]:
+    def numbers(self, label: Label) -> tuple[int, int, int]:
         body, arms = self.body.index(label.body), self.arms.index(label.arms)
-        return body, arms, SIDES.index(label.side), label.repeats - 1
+        return body, arms, SIDES.index(label.side)
 
-    def label(self, body: int, arms: int, side: int, count: int) -> Label:
+    def label(self, body: int, arms: int, side: int) -> Label:
         """The inverse of `numbers`."""
-        return Label(self.body[body], self.arms[arms], SIDES[side], count + 1)
+        return Label(self.body[body], self.arms[arms], SIDES[side])
 
     def habit(self, action: str) -> Habit:
         return self.habits.get(action, Habit())

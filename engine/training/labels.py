@@ -26,8 +26,8 @@ class Action:
     words: str = ""
     described: str = ""
 
-    def label(self, name: str, side: str = "", repeats: int = 1) -> Label:
-        return Label("", name, side, repeats) if self.arms else Label(name, "", side, repeats)
+    def label(self, name: str, side: str = "") -> Label:
+        return Label("", name, side) if self.arms else Label(name, "", side)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
 
 @torch.no_grad()
 def held_out_accuracy(network: Network, pack: Pack) -> float:
-    """The share of held-out phrases whose actions, side and count are all read right."""
+    """The share of held-out phrases whose actions and side are all read right."""
     rows = _of_split(pack, "val")
     terms = reader.terms([pack.phrases[row].text for row in rows])
     logits = network.reader.eval()(torch.from_numpy(pack.phrase_means)[rows], terms)

@@ -20,7 +20,7 @@ _REAL_SHARE = 0.15
 _NO_TEXT_SHARE = 0.08  # for guidance
 _DESCRIBED_SHARE = 0.45
 _KNOWN_SHARE = 0.2
-_MOST_STEPS = 6
+_MOST_STEPS = 7
 _MOST_TOKENS = 14
 
 
@@ -41,6 +41,13 @@ class Batch:
 
     def to(self, device: torch.device) -> "Batch":
         return Batch(self.motion.to(device), self.weights.to(device), self.given.to(device))
+
+
+def _in_turn(
+    label: Label, count: int, first: float, stop: float
+) -> list[tuple[Label, float, float]]:
+    """An action that is done `count` times is that many steps, as it is in generation."""
+    return [(label, a, b) for a, b in pairwise(np.linspace(first, stop, count + 1))]
 
 
 def _known(frames: int, rng: np.random.Generator) -> np.ndarray:
@@ -79,7 +86,11 @@ class Samples:
         motion, weights = join(pieces)
         rates = np.repeat([piece.fps for piece in pieces], [len(piece) for piece in pieces])
         edges -= first
-        timed = [(s.label, a, b) for s, (a, b) in zip(steps, pairwise(edges), strict=True)]
+        timed = [
+            each
+            for step, times in zip(steps, pairwise(edges), strict=True)
+            for each in _in_turn(step.label, step.repeats, *times)
+        ]
         shown = slice(-edges[0], self._frames - edges[0])
         return _Window(motion[shown], weights[shown], rates[shown], timed, [])
 
@@ -126,8 +137,8 @@ class Samples:
         steps = []
         for each, (first, stop) in zip(chosen, edges, strict=True):
             name = each.segment.action
-            label = self._pack.actions[name].label(name, each.side, each.segment.count)
-            steps.append((label, first, stop))
+            label = self._pack.actions[name].label(name, each.side)
+            steps += _in_turn(label, each.segment.count, first, stop)
         middle_s = (times.mean() - centre.first) / STORED_FPS
         captions = [
             index
@@ -142,10 +153,10 @@ class Samples:
     def _as_told(self, label: Label, rng: np.random.Generator) -> Label:
         """The label, or now and then a more general one that is true of the same motion."""
         also = self._pack.actions[label.body].also if label.body else ""
-        if also in self._pack.actions and label.repeats == 1 and rng.random() < 0.2:
+        if also in self._pack.actions and rng.random() < 0.2:
             label = label._replace(body=also)
         if label.body == "stand" and rng.random() < 0.08:
-            return Label("", "", "", 1)  # asked for something unknown, the figure just stands
+            return Label("", "", "")  # asked for something unknown, the figure just stands
         return label
 
     def _phrase(self, label: Label, rng: np.random.Generator) -> int | None:
@@ -169,7 +180,7 @@ class Samples:
 
     def batch(self, size: int, rng: np.random.Generator) -> Batch:
         means = np.zeros((size, _MOST_STEPS, text.WIDTH), np.float32)
-        numbers = np.zeros((size, _MOST_STEPS, 4), np.int64)
+        numbers = np.zeros((size, _MOST_STEPS, 3), np.int64)
         times = np.zeros((size, _MOST_STEPS, 2), np.float32)
         worded = np.zeros((size, _MOST_STEPS), bool)
         tokens = np.zeros((size, _MOST_TOKENS, text.WIDTH), np.float32)

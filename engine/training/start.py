@@ -39,7 +39,7 @@ def _habit(pack: Pack, name: str) -> Habit:
     if action.ongoing:
         seconds = 2.0 if action.arms else 2.6
     return Habit(
-        seconds=round(min(max(seconds + 0.4, 1.4), 4.0), 1),
+        seconds=round(min(max(seconds + 0.4, 1.7), 4.0), 1),
         sided=action.sided,
         ongoing=action.ongoing,
         speed=round(speed, 2) * (speed > 0.35 and not action.arms),
@@ -68,9 +68,9 @@ def _grow(network: Network, earlier: Network) -> None:
         spans = ((0, per_action * old[0]), (body, per_action * old[1]), (body + arms, rest))
         return torch.cat([first + torch.arange(count) for first, count in spans])
 
-    judged = places(1, sum(old[2:]))
+    judged = places(1, old[2])
     rows = {
-        "text.meanings": places(3, old[3]),
+        "text.meanings": places(3, 0),
         "reader.judge.4.weight": judged,
         "reader.judge.4.bias": judged,
     }

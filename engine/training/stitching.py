@@ -16,7 +16,7 @@ _NEEDS_LINK = 14.0  # gaps between states
 _TOO_FAR = 45.0
 _CARRIED_SHARE = 0.3  # of arm actions, done while the body does something else
 _WIND_UP = 3  # frames
-_COUNTED_SHARE = 0.12
+_COUNTED_SHARE = 0.15
 
 
 @dataclass
@@ -25,6 +25,7 @@ class Stitched:
 
     label: Label
     pieces: list[Piece]
+    repeats: int = 1  # the model is told of this many steps, one for each time
 
     def __len__(self) -> int:
         return sum(map(len, self.pieces))
@@ -77,9 +78,7 @@ class Stitcher:
             pieces = performer.keep_on(STANDING, state, frames_in(rng.uniform(1.3, 3.2)), rng)
         else:
             return None
-        return Stitched(
-            Label(body, name, side, 1), [performer.lay_arms_over(pieces, name, side, rng)]
-        )
+        return Stitched(Label(body, name, side), [performer.lay_arms_over(pieces, name, side, rng)])
 
     def _step(self, name: str, state: State, rng: Rng) -> Stitched | None:
         action, performer = self._actions[name], self._performer
@@ -93,13 +92,13 @@ class Stitcher:
         if action.recovers and state is not None:
             # Somebody who is told to stand up, and already stands, does not sit down first.
             pool = min(pool, STANDING, key=lambda each: performer.distance(each, state))
-        return Stitched(action.label(name, side, count), performer.perform(pool, state, rng))
+        return Stitched(action.label(name, side), performer.perform(pool, state, rng), count)
 
     def _after_a_pose(self, last: Stitched, rng: Rng) -> Stitched | None:
         """Sometimes a step that holds the pose, or the one that leaves it."""
         choice, piece = rng.random(), last.pieces[-1]
         if choice < 0.1:
-            return Stitched(Label("hold", "", "", 1), [piece.held(frames_in(rng.uniform(0.6, 2)))])
+            return Stitched(Label("hold", "", ""), [piece.held(frames_in(rng.uniform(0.6, 2)))])
         if choice < 0.3 and self._recoveries:
             name = min(self._recoveries, key=lambda n: self._performer.distance(Pool(n), piece.end))
             return self._step(name, piece.end, rng)
@@ -117,7 +116,7 @@ class Stitcher:
         action, steps = self._actions[name], []
         if not (action.ongoing or action.recovers) and STANDING in self._performer.sizes:
             pieces = self._performer.keep_on(STANDING, None, 2 * MARGIN, rng)
-            steps.append(Stitched(Label("stand", "", "", 1), pieces))
+            steps.append(Stitched(Label("stand", "", ""), pieces))
         step = self._step(name, steps[0].pieces[-1].end if steps else None, rng)
         if step and steps:
             self._link(steps[0], step, rng)

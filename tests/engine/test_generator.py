@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import find_peaks
 
 from engine import FineMotionError, Script, Step
 from engine.motion.rotations import heading
@@ -104,6 +105,11 @@ def test_turns_go_as_far_as_they_say(generator, text, degrees):
     clip = generator.generate(Script("", (Step("", text),)))
     facing = np.degrees(heading(clip.local_rotations[:, 0], clip.fps))
     assert facing[-1] - facing[0] == pytest.approx(degrees, abs=15)
+
+
+def test_a_count_in_a_step_is_performed(generator):
+    clip = generator.generate(Script("", (Step("", "He squats five times."),)))
+    assert len(find_peaks(-clip.root[:, 1], prominence=0.2)[0]) == 5
 
 
 def test_a_distance_sets_the_length(generator):

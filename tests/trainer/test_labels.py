@@ -7,7 +7,7 @@ from engine.training.labels import Segment
 from tests.motions import exercising
 from trainer.data.catalogue import Caption, Take
 from trainer.data.takes import Prepared
-from trainer.labels import phrases, segment
+from trainer.labels import manual, phrases, segment
 from trainer.labels.labeller import label
 from trainer.labels.vocabulary import ACTIONS
 
@@ -69,3 +69,7 @@ def test_mirrored_wording():
         p for p in phrases.make_phrases(["kick"]) if p.text.lower().rstrip(".") == "right kick"
     ]
     assert {p.label.side for p in kicks} == {"right"}
+
+
+def test_the_manual_lists_what_the_shipped_model_knows():
+    assert manual.page() == manual.PAGE.read_text(encoding="utf-8")

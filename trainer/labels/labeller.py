@@ -14,13 +14,12 @@ import numpy as np
 
 from engine.cleanup.hinges import smoothly_resampled
 from engine.motion.clip import Clip
-from engine.script import MOST_COUNT
 from engine.training.labels import Segment
 from trainer.data.catalogue import Take
 from trainer.data.takes import Prepared, usable
 from trainer.labels import arms, legs, posture, travel
 from trainer.labels.body import Body, Frames, runs
-from trainer.labels.segment import Found
+from trainer.labels.segment import MOST_COUNT, Found
 from trainer.labels.vocabulary import ACTIONS
 
 FPS = 15.0

@@ -1,4 +1,4 @@
-"""From the wording files to the texts that training sees: both sides, any subject, counts, pairs.
+"""From the wording files to the texts that training sees: both sides, any subject, and pairs.
 
 Each text's random choices are seeded by the text, so an edit to one phrase changes no other.
 """
@@ -34,11 +34,6 @@ _SUBJECTS = {
     ),
 }
 _FEMININE = {"he": "she", "his": "her", "himself": "herself"}
-_TIMES = {
-    2: ("twice", "two times", "2 times", "twice in a row"),
-    3: ("three times", "3 times", "three times in a row", "thrice"),
-    4: ("four times", "4 times", "four times over"),
-}
 _AT_ONCE = (
     "{} while {}",
     "{} as {}",
@@ -129,22 +124,16 @@ def make_phrases(known: Collection[str]) -> list[Phrase]:
     wording = {name: texts for name, texts in read_wording().items() if name in {*known, UNKNOWN}}
     phrases: list[Phrase] = []
     for name, texts in wording.items():
-        label = Label("", "", "", 1) if name == UNKNOWN else ACTIONS[name].label(name)
+        label = Label("", "", "") if name == UNKNOWN else ACTIONS[name].label(name)
         phrases += [each for text in texts for each in _both_sides(text, label, _split(text))]
 
     taught = {name: [t for t in wording[name] if _split(t) == "train"] for name in known}
-    for name in (name for name in taught if ACTIONS[name].counted):
-        rng, short = Random(name), [text for text in taught[name] if len(text.split()) <= 8]
-        for count, words in _TIMES.items():
-            for text in rng.choices(short, k=20):
-                counted = f"{text.rstrip('.')} {rng.choice(words)}"
-                phrases += _both_sides(counted, Label(name, "", "", count))
     for body in (name for name in taught if ACTIONS[name].carries):
         for arms in (name for name in taught if ACTIONS[name].arms):
             rng = Random(body + arms)
             for _ in range(6):
                 for text in _at_once(taught[body], taught[arms], rng):
-                    phrases += _both_sides(text, Label(body, arms, "", 1))
+                    phrases += _both_sides(text, Label(body, arms, ""))
     return list(dict.fromkeys(phrases))
 
 
@@ -152,8 +141,8 @@ def make_descriptions(phrases: list[Phrase], each: int = 4) -> list[Description]
     """A few short sentences an action that name no side, to stand in for a coarse description."""
     by_action: dict[str, list[Description]] = {}
     for phrase in phrases:
-        body, arms, side, repeats = phrase.label
-        plain = bool(body) != bool(arms) and not side and repeats == 1
+        body, arms, side = phrase.label
+        plain = bool(body) != bool(arms) and not side
         if plain and phrase.split == "train" and 3 <= len(phrase.text.split()) <= 9:
             by_action.setdefault(body or arms, []).append(Description(phrase.text, body or arms))
     return [

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from engine.errors import FineMotionError
 from engine.files import write_bytes
-from engine.script import MOST_COUNT
 from engine.training.labels import Segment
 from trainer.data.catalogue import number, read_table
 from trainer.labels.vocabulary import ACTIONS
 
 MEASURED = Path(__file__).with_name("segments") / "measured.csv"
 REVIEWED = MEASURED.with_name("reviewed.csv")
+MOST_COUNT = 4  # repetitions in one segment
 _SHORTEST_S = 0.25
 REJECTED = "none"  # as a part: the stretch does not show the action
 
