@@ -2,6 +2,8 @@
 
 import re
 
+from engine.errors import FineMotionError
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen"
@@ -11,7 +13,8 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())}
 _WORDS |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
 _WORDS |= {"once": 1, "twice": 2, "thrice": 3, "couple": 2, "pair": 2}
 _WORDS |= {"few": 3, "several": 3, "multiple": 3, "dozen": 12}
-_UNIT_S = {"ms": 0.001, "milli": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0}
+_FPS = 30  # the default output rate; importing it from engine.motion would load scipy
+_UNIT_S = {"ms": 0.001, "milli": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0, "f": 1 / _FPS}
 
 WHOLE = (
     rf"(?:\d{{1,9}}|(?:a|one) hundred|(?:{'|'.join(_TENS.split())})"
@@ -31,11 +34,12 @@ _AMOUNT = (
     r"(?:\d*[.,]\d+|\d+/[1-9]\d?|half an?|a half|a quarter of an?|an?"
     rf"|(?:a )?couple(?: of)?|{WHOLE}{_OR_MORE})(?: and a half)?"
 )
-_UNIT = r"(?:milliseconds?|seconds?|secs?|minutes?|mins?|hours?|(?<=[\d ])(?:ms|s))"
+_UNIT = r"(?:milliseconds?|seconds?|secs?|minutes?|mins?|hours?|frames?|(?<=[\d ])(?:ms|s))"
 _SPAN = rf"({_AMOUNT})[ -]?(?:more |full |whole )?({_UNIT})\b( and a half)?"
 _TIME = re.compile(
     r"\(?(?<![\w.])(?P<lead>(?:for|in|over|during|lasting|within) )?"
     r"(?:about |around |roughly |approximately |exactly |another |just )?"
+    r"(?P<minus>(?<![\w-])[-\u2212\u2013]|(?<=for )- |minus |negative )?"
     rf"(?P<spans>{_SPAN}(?:(?: and)? {_SPAN})?)(?: or so| long)?\)?",
     re.I,
 )
@@ -62,19 +66,26 @@ def number(words: str) -> float:
 
 def take_seconds(text: str) -> tuple[float | None, str]:
     """The one time that `text` states, and the text without it. Several times give None."""
-    found = [
-        match
-        for match in _TIME.finditer(text)
-        if not re.fullmatch("(an? (second|s)|as|ams)", match["spans"], re.I)
-        or (match["spans"].lower() == "a second" and _ENDS_PHRASE.match(text, match.end()))
-    ]
+    found = [match for match in _TIME.finditer(text) if _is_time(match)]
+    if negative := next((match for match in found if match["minus"]), None):
+        said = negative["minus"] + negative["spans"]
+        raise FineMotionError(f'"{said[:60]}" is a negative time; a step must last longer than 0')
     if len(found) != 1 or re.search(r"\b(every|per) $", text[: found[0].start()], re.I):
         return None, text
     seconds = 0.0
     for amount, unit, half in re.findall(_SPAN, found[0]["spans"], re.I):
         scale = next(value for start, value in _UNIT_S.items() if unit.lower().startswith(start))
         seconds += (number(amount) + (0.5 if half else 0)) * scale
-    return seconds, _without(text, found[0])
+    return round(seconds, 9), _without(text, found[0])
+
+
+def _is_time(match: re.Match[str]) -> bool:
+    spans = match["spans"].lower()
+    if "frame" in spans:  # "hangs two frames" holds no time
+        return spans[0].isdigit() or (match["lead"] or "").lower() in ("for ", "lasting ")
+    if spans == "a second":
+        return bool(_ENDS_PHRASE.match(match.string, match.end()))
+    return not re.fullmatch("an? (second|s)|as|ams", spans)
 
 
 def take_times(text: str) -> tuple[int | None, str]:

@@ -1,4 +1,4 @@
-"""The planner that needs no network. It cuts the user's words into steps and adds none."""
+"""The planner that needs no network. It cuts the user's words into steps and adds no detail."""
 
 import re
 from dataclasses import replace
@@ -6,11 +6,12 @@ from dataclasses import replace
 from engine.errors import FineMotionError
 from engine.planning import words
 from engine.planning.amounts import number, take_seconds, take_times
-from engine.planning.clause import Clause, action_noun
+from engine.planning.clause import Clause, action_noun, parse_clause
 from engine.planning.description import check_description
 from engine.planning.marks import has_marks, parse_marks
 from engine.planning.naming import name_of
 from engine.planning.sequence import split_actions
+from engine.planning.subject import short, without_posture
 from engine.script import MOST_STEPS, Script, Step
 
 # Seconds for one beat of an action that is counted within one step. Others get a step each time.
@@ -20,6 +21,9 @@ _BEAT_S |= {"jack": 1.1, "skip": 0.6, "flap": 0.8, "dribble": 0.6, "sway": 1.5, 
 _BEAT_S |= {"march": 0.6, "hammer": 0.6, "circle": 1.2, "one-foot hop": 0.6}
 _START_AND_STOP_S = 0.6
 _EACH_SIDE = re.compile(r"\b(?:each|either) (?=(?:leg|foot|knee|arm|hand|fist|side)\b)", re.I)
+_STEPS = re.compile(r"\b(?:step|stride|pace)s?\b", re.I)
+_NAMES_A_WAY = (words.DIRECTIONS | words.PREPOSITIONS) - {"with", "without", "like", "of"}
+_NAMES_A_WAY |= {"side", "sideward", "lateral", "aside", "upstairs", "downstairs", "closer"}
 
 
 class BuiltinPlanner:
@@ -32,22 +36,45 @@ class BuiltinPlanner:
             return Script(heading, tuple(marked))
         actions = split_actions(description) or [description]
         subjects = [a.subject for a in actions if isinstance(a, Clause) and a.subject]
-        subject = _short(subjects[0]) if subjects else "a person"
+        subject = subjects[0] if subjects else "a person"
         steps: list[Step] = []
         for action in actions:
             if isinstance(action, str):
                 seconds, text = take_seconds(action)
                 steps.append(Step(name_of(text), _sentence(text or action), seconds))
                 continue
-            subject = _short(action.subject) or subject
-            for clause in _each_side(action):
-                steps += _steps(action.subject or subject, clause, room=MOST_STEPS - len(steps))
-        return Script(description, tuple(steps))
+            if steps:
+                subject = without_posture(action.subject) or short(subject)
+            else:
+                subject = action.subject or subject
+            done = _instead(action, subject) if action.negated else action
+            for clause in _each_side(done) if done else []:
+                steps += _steps(subject, clause, room=MOST_STEPS - len(steps))
+                subject = short(subject)
+        return Script(description, tuple(steps or _steps(subject, _still(subject), room=1)))
 
 
-def _short(subject: str) -> str:
-    """Who acts, without the pose they began in: "a man" from "a man with raised arms"."""
-    return re.split(r" (?:with|on|at|who|that) ", subject)[0]
+def _instead(negated: Clause, subject: str) -> Clause | None:
+    """What a negated clause leaves: the walk of "does not wave while walking", or a timed wait."""
+    _, *overlap = re.split(r"\b(?:while|whilst|when|as) ", negated.rest, maxsplit=1)
+    if overlap and (clause := parse_clause(overlap[0])) and not clause.negated:
+        return clause
+    seconds = take_seconds(negated.rest)[0]
+    return None if seconds is None else _still(subject, f" for {seconds:g} seconds")
+
+
+def _still(subject: str, time: str = "") -> Clause:
+    base = "stand" if without_posture(subject) == subject else "stay"
+    return Clause("", "", base, words.Verb(base, "base"), f"still{time}", has_subject=False)
+
+
+def _with_direction(clause: Clause) -> Clause:
+    """Steps that name no direction go forward: "takes four steps" alone does not say "walks"."""
+    main = re.split(f"{words.OVERLAP}|\\bwith(?:out)?\\b|, \\w+ing ", clause.rest)[0]
+    noun = _STEPS.search(main)
+    if clause.verb.base != "take" or not noun or set(words.plain_words(main)) & _NAMES_A_WAY:
+        return clause
+    return replace(clause, rest=f"{clause.rest[: noun.end()]} forward{clause.rest[noun.end() :]}")
 
 
 def _each_side(clause: Clause) -> list[Clause]:
@@ -71,8 +98,9 @@ def _steps(subject: str, clause: Clause, room: int) -> list[Step]:
         count, single = 1, clause
     elif seconds is not None and not is_each:
         seconds = round(seconds / count, 3)
-    text = _sentence(f"{subject} {single.predicate()}")
-    return [Step(name_of(single), text, seconds) for _ in range(count)]
+    predicate = _with_direction(single).predicate()
+    subjects = [subject] + [short(subject)] * (count - 1)
+    return [Step(name_of(single), _sentence(f"{who} {predicate}"), seconds) for who in subjects]
 
 
 def _count(clause: Clause) -> tuple[int, Clause, float | None]:

@@ -1,17 +1,24 @@
 """One clause: who acts, the verb, and the rest."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from engine.planning import words
 from engine.planning.amounts import COUNT
+from engine.planning.subject import adjectives_end
 from engine.planning.words import Verb, guess_verb, is_adverb, known_verb, plain_words
 
 _NOT_IN_SUBJECT = words.PREPOSITIONS | words.BODY | words.DIRECTIONS
 _ACTION_NOUN = re.compile(
     rf"(?:(?P<count>{COUNT}|an?|another) |(?=(?:left|right|front|side|high|low) ))"
     rf"(?P<kind>(?:[\w-]+ ){{0,3}}?)(?P<noun>{'|'.join(sorted(words.ACTION_NOUNS))})(?:e?s)?\b",
+    re.I,
+)
+_NEGATION = re.compile(
+    r"\b(?:(?:do|does|did|is|are|was|were|will|would|can|could|should|must)(?: not| never"
+    r"|n['\u2019]?t)|(?:can|won)['\u2019]?t|cannot|never|neither|(?:is )?no longer)"
+    r"(?: ever| even)? ",
     re.I,
 )
 
@@ -27,6 +34,7 @@ class Clause:
     rest: str
     has_subject: bool
     describes: bool = False  # the verb is not the main one: "a man standing on one leg waves"
+    negated: bool = False  # "does not jump"; the other fields hold "jump"
 
     def predicate(self) -> str:
         """All but the subject, in the present tense where the verb is known."""
@@ -60,6 +68,25 @@ def action_noun(text: str, anywhere: bool = False) -> re.Match[str] | None:
 
 def parse_clause(text: str) -> Clause | None:
     """None when `text` does not open with a subject, a verb or the name of an action."""
+    return _negated(text) or _affirmed(text)
+
+
+def _negated(text: str) -> Clause | None:
+    """The clause, if its main verb is negated: not in "walks and the arms do not swing"."""
+    negation = _NEGATION.search(text)
+    if not negation:
+        return None
+    who = _affirmed(f"{text[: negation.start()]} stands")
+    action = _affirmed(text[negation.end() :])
+    if not who or not action or who.word != "stands" or who.rest:
+        return None
+    going_on = _affirmed(action.rest) if action.verb.base in ("stop", "quit") else None
+    if going_on and going_on.verb.form == "gerund":  # "never stops walking"
+        return replace(going_on, subject=who.subject, has_subject=who.has_subject)
+    return replace(action, subject=who.subject, has_subject=who.has_subject, negated=True)
+
+
+def _affirmed(text: str) -> Clause | None:
     tokens, plain = text.split(), plain_words(text)
     while plain and plain[0] in words.LINKS:
         tokens, plain = tokens[1:], plain[1:]
@@ -115,7 +142,8 @@ def _subject_end(plain: list[str]) -> int:
     if plain[0] in words.PRONOUNS:
         return 1
     has_article = plain[0] in ("a", "an", "the", "this")
-    for at, word in enumerate(plain[:5]):
+    noun = adjectives_end(plain)
+    for at, word in enumerate(plain[: max(5, noun + 1)]):
         if not at and known_verb(word):
             return 0
         if word in _NOT_IN_SUBJECT:
@@ -130,6 +158,8 @@ def _subject_end(plain: list[str]) -> int:
                     if verb and verb.form == "third":
                         return later
             return at + 1
+    if noun > 1 and noun < len(plain):
+        return noun + 1
     if has_article or not (plain and words.is_familiar(plain[0])):
         for at in range(2 if has_article else 1, min(len(plain), 5 if has_article else 2)):
             verb = (guess_verb if has_article else known_verb)(plain[at])

@@ -7,6 +7,7 @@ from engine.planning import ellipsis, words
 from engine.planning.amounts import take_seconds
 from engine.planning.clause import Clause, parse_clause
 from engine.planning.marks import LIST_MARKER
+from engine.planning.subject import adjectives_end, without_clothes
 
 _SENTENCE_END = re.compile(r"[.!?;\u2026\u3002]+(?:\s+|$)|(?<=[a-z]{2})\.(?=[a-z]{2})|-+>|\u2192")
 _THEN = (
@@ -56,7 +57,7 @@ def split_actions(description: str) -> list[Clause | str]:
         ". " + line[marker.end() :] if (marker := LIST_MARKER.match(line)) else line
         for line in description.splitlines()
     ]
-    text = "\n".join(" ".join(line.split()) for line in lines)
+    text = "\n".join(without_clothes(" ".join(line.split())) for line in lines)
     done: list[_Piece] = []
     for sentence in _SENTENCE_END.split(text):
         pieces = _pieces(sentence.strip(), done[-1] if done else None)
@@ -67,8 +68,20 @@ def split_actions(description: str) -> list[Clause | str]:
     return [piece.clause or piece.text for piece in done]
 
 
+def _cut(sentence: str) -> list[str]:
+    """Joints and texts in turn. There is no joint inside "a tall, thin man"."""
+    parts, start = [""], 0
+    for joint in _JOINT.finditer(sentence):
+        text = sentence[start : joint.start()]
+        noun = adjectives_end(words.plain_words(sentence[start : start + 200]))
+        if len(text.split()) > noun or not noun:
+            parts += [text, joint[0]]
+            start = joint.end()
+    return [*parts, sentence[start:]]
+
+
 def _pieces(sentence: str, earlier: _Piece | None) -> list[_Piece]:
-    parts = ["", *_JOINT.split(sentence)]
+    parts = _cut(sentence)
     pieces: list[_Piece] = []
     pending = ""
     for joint, text in zip(parts[::2], parts[1::2], strict=True):
@@ -92,7 +105,10 @@ def _pieces(sentence: str, earlier: _Piece | None) -> list[_Piece]:
             last.absorb(replace(piece, joint=" "))
         elif last.clause and _borrows(last.clause, piece, opens=not pieces):
             last.clause = ellipsis.with_side(last.clause, piece.text)
-            pieces.append(replace(piece, clause=ellipsis.carry(last.clause, piece.text)))
+            carried = ellipsis.carry(last.clause, piece.text)
+            if piece.says(f"but|{_THEN}"):  # "does not turn left but right"
+                carried = replace(carried, negated=False)
+            pieces.append(replace(piece, clause=carried))
         elif not pieces or _starts_action(last, piece):
             pieces.append(piece)
         else:
@@ -153,6 +169,12 @@ def _starts_action(last: _Piece, piece: _Piece) -> bool:
         together and together.start() == 0
     ):
         return False
+    if clause.negated:  # "walks, never looking back" says how
+        return clause.verb.form != "gerund" or clause.has_subject or piece.says("and|but")
+    if before and before.negated and not clause.has_subject:
+        # "does not jump, kick or sit" is all negated.
+        is_listed = before.has_subject or " or " in piece.text
+        return clause.verb.form != "base" or piece.says("but") or not is_listed
     if clause.rest.startswith("not "):
         return False
     if clause.subject and " " not in clause.subject and clause.subject.islower():
