@@ -12,7 +12,7 @@ from engine.planning.words import Verb, guess_verb, is_adverb, known_verb, plain
 _NOT_IN_SUBJECT = words.PREPOSITIONS | words.BODY | words.DIRECTIONS
 _ACTION_NOUN = re.compile(
     rf"(?:(?P<count>{COUNT}|an?|another) |(?=(?:left|right|front|side|high|low) ))"
-    rf"(?P<kind>(?:[\w-]+ ){{0,3}}?)(?P<noun>{'|'.join(sorted(words.ACTION_NOUNS))})(?:e?s)?\b",
+    rf"(?P<kind>(?:[\w-]+,? ){{0,3}}?)(?P<noun>{'|'.join(sorted(words.ACTION_NOUNS))})(?:e?s)?\b",
     re.I,
 )
 _NEGATION = re.compile(

@@ -29,7 +29,7 @@ def adjectives_end(plain: list[str]) -> int:
     if not plain or plain[0] not in ("a", "an", "the", "this"):
         return 0
     for at, word in enumerate(plain[1:10], 1):
-        if word in words.PEOPLE:
+        if word in words.PEOPLE or (word in words.ACTION_NOUNS and _qualifies(plain[at - 1])):
             return at
         verb = words.guess_verb(word)
         if verb and verb.form == "third":
@@ -40,6 +40,10 @@ def adjectives_end(plain: list[str]) -> int:
         if word in _NOT_ADJECTIVES or (is_past_action and not _POSTURE.match(f" {word}")):
             break
     return 0
+
+
+def _qualifies(word: str) -> bool:
+    return word in ("quick", "slow", "high", "low", "big", "small", "long", "short", "wide")
 
 
 def without_clothes(text: str) -> str:

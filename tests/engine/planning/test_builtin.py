@@ -70,6 +70,7 @@ def test_the_main_example():
         ),
         ("a tall, thin man walks", "A tall, thin man walks"),
         ("a tall, thin and very old man walks", "A tall, thin and very old man walks"),
+        ("a quick, high jump, then a bow", "does a quick, high jump | does a bow"),
         ("a big, heavy robot walks", "A big, heavy robot walks"),
         ("picks up a cup, a plate and walks", "picks up a cup, a plate | walks"),
         ("a person doesn't jump", "stands still"),
