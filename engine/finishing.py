@@ -10,7 +10,6 @@ from engine.motion import editing
 from engine.motion.clip import DEFAULT_FPS, Clip
 
 _LOOP_MARGIN = 30  # frames cleaned up beyond each end, so that both ends are treated alike
-_LOOP_DRIFT = np.radians(40)  # a loop that turns less than this was meant to go straight
 
 
 def _cleaned(motion: np.ndarray) -> Clip:
@@ -24,13 +23,12 @@ def finish(motion: np.ndarray, seconds: float) -> Clip:
     return _cleaned(CubicSpline(np.arange(len(motion)), motion)(times * features.FPS))
 
 
-def finish_loop(motion: np.ndarray, seconds: float) -> Clip:
+def finish_loop(motion: np.ndarray, seconds: float, keep_facing: bool) -> Clip:
     """`motion` is one lap, stretched to `seconds`. The clip's last pose is its first."""
     turn = features.COLUMNS["turn"]
-    rate = motion[:, turn].mean()
     lap = np.vstack([motion, motion[:1]])
-    if abs(rate / features.SCALES[turn.start]) * seconds < _LOOP_DRIFT:
-        lap[:, turn] -= rate
+    if keep_facing:
+        lap[:, turn] -= motion[:, turn].mean()
     frames = round(seconds * DEFAULT_FPS)
     curve = CubicSpline(np.linspace(0, frames, len(lap)), lap, bc_type="periodic")
     long = _cleaned(curve(np.arange(-_LOOP_MARGIN, frames + _LOOP_MARGIN + 1)))

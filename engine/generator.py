@@ -1,6 +1,6 @@
 """Scripts in, clips out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike
@@ -13,21 +13,27 @@ from engine import finishing, keeping, repeats
 from engine.devices import choose_device
 from engine.errors import FineMotionError
 from engine.model import features, sampler, weights
-from engine.model.amounts import Amount
 from engine.model.download import Progress
-from engine.model.language import Language, Meaning
+from engine.model.language import Language
 from engine.model.network import Network
 from engine.model.sampler import Request, Sampling
 from engine.model.text import TextEncoder
-from engine.model.vocabulary import SIDES, Label
+from engine.model.vocabulary import SIDES
 from engine.motion.clip import DEFAULT_FPS, Clip
 from engine.script import Script
-from engine.timeline import Timeline, lay_out
+from engine.timeline import Cue, Timeline, lay_out
+
+_DISTANCE_TOLERANCE = 0.1
 
 
-def _amount(meaning: Meaning, label: Label, frames: list[int]) -> Amount | None:
-    radians = np.radians(meaning.degrees or 0) * (-1 if label.side == "right" else 1)
-    return Amount(slice(*frames), radians, meaning.metres) if radians or meaning.metres else None
+def _pace(cue: Cue, clip: Clip) -> float:
+    """The ratio of the distance that a cue states to the one that it covers in `clip`."""
+    path = clip.root[round(cue.start_s * clip.fps) : round(cue.end_s * clip.fps) + 1, [0, 2]]
+    strides = path[np.r_[: len(path) : round(clip.fps), -1]]  # a point a second leaves out the sway
+    covered = np.linalg.norm(np.diff(strides, axis=0), axis=1).sum()
+    return (
+        float(np.clip(cue.meaning.metres / (covered + 1e-6), 0.4, 1.5)) if cue.meaning.metres else 1
+    )
 
 
 class Generator:
@@ -56,7 +62,7 @@ class Generator:
 
     def generate(self, script: Script, seed: int = 0, loop: bool = False) -> Clip:
         """A cleaned-up clip at 30 fps. With `loop`, its end runs on into its start."""
-        timeline = lay_out(script, self._language.read)
+        timeline = self._lay_out(script, seed, {})
         frames = round(timeline.seconds * features.FPS) if loop else self._frames(timeline)
         nothing = np.zeros(frames, dtype=bool), np.zeros((frames, features.WIDTH))
         return self._make(script, timeline, *nothing, seed, loop)
@@ -74,11 +80,11 @@ class Generator:
                 f"no step at place {wrong[0]}: the script has {len(script.steps)}"
             )
         if not clip.spans:
-            raise FineMotionError("this clip was not generated from steps, so none can be kept")
+            raise FineMotionError("this clip holds no steps to keep: it was loaded or mirrored")
         clip = clip.resampled(DEFAULT_FPS)
         old = keeping.unchanged(clip, script, steps)
         lengths = {place: span.end_s - span.start_s for place, span in old.items()}
-        timeline = lay_out(script, self._language.read, lengths)
+        timeline = self._lay_out(script, seed, lengths)
         kept = keeping.stretches(old, timeline, clip)
         known = keeping.known_frames(clip, kept, self._frames(timeline))
         return keeping.restored(self._make(script, timeline, *known, seed, False), clip, kept)
@@ -93,6 +99,12 @@ class Generator:
                     found[place] = f"the model does not know step {place + 1} (nearest: {nearest})"
         return found
 
+    def _lay_out(self, script: Script, seed: int, fixed: Mapping[int, float]) -> Timeline:
+        if not isinstance(seed, Integral) or seed < 0:
+            raise FineMotionError(f"the seed must be a whole number from 0 up, not {seed!r}")
+        side = SIDES[np.random.default_rng(seed).integers(2)]
+        return lay_out(script, self._language.read, side, fixed)
+
     def _frames(self, timeline: Timeline) -> int:
         return sampler.padded(int(timeline.seconds * features.FPS) + 2, self._network.config.patch)
 
@@ -105,26 +117,31 @@ class Generator:
         seed: int,
         loop: bool,
     ) -> Clip:
-        if not isinstance(seed, Integral) or seed < 0:
-            raise FineMotionError(f"the seed must be a whole number from 0 up, not {seed!r}")
         meanings = [cue.meaning for cue in timeline.cues]
-        # Told no side, the model would turn or kick both ways at once.
-        side = SIDES[np.random.default_rng(seed).integers(2)]
-        labels = [m.label._replace(side=side) if m.needs_side else m.label for m in meanings]
         times = torch.tensor([(cue.start_s, cue.end_s) for cue in timeline.cues]) * features.FPS
         times[-1, 1] = len(known)
+        numbers = self._network.config.vocabulary.numbers
         request = Request(
             means=torch.stack([meaning.mean for meaning in meanings]),
-            labels=torch.tensor(list(map(self._network.config.vocabulary.numbers, labels))),
+            labels=torch.tensor([numbers(meaning.label) for meaning in meanings]),
             times=times,
             description=self._language.description(script.description),
             known=np.repeat(known[:, None], len(features.PARTS), axis=1),
             known_motion=known_motion,
-            amounts=list(
-                filter(None, map(_amount, meanings, labels, times.round().int().tolist()))
-            ),
+            amounts=[cue.amount() for cue in timeline.cues],
             loop=loop,
         )
-        motion = sampler.sample(self._network, request, seed, self.sampling)
-        finish = finishing.finish_loop if loop else finishing.finish
-        return replace(finish(motion, timeline.seconds), spans=timeline.spans)
+
+        def clip_of(request: Request) -> Clip:
+            motion = sampler.sample(self._network, request, seed, self.sampling)
+            if not loop:
+                return finishing.finish(motion, timeline.seconds)
+            turns = any(meaning.habit.degrees for meaning in meanings)
+            return finishing.finish_loop(motion, timeline.seconds, keep_facing=not turns)
+
+        # Planting the feet makes the path fit the strides, which can move it off a stated distance.
+        clip = clip_of(request)
+        paces = [_pace(cue, clip) for cue in timeline.cues]
+        if max(abs(pace - 1) for pace in paces) > _DISTANCE_TOLERANCE:
+            clip = clip_of(replace(request, amounts=list(map(Cue.amount, timeline.cues, paces))))
+        return replace(clip, spans=timeline.spans)

@@ -1,12 +1,20 @@
-"""When each step of a script happens."""
+"""When each step of a script happens, and what its neighbours and the seed make of it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from engine import repeats
+from engine.model import features
+from engine.model.amounts import Amount
 from engine.model.language import Meaning
 from engine.motion.clip import DEFAULT_FPS, Span
-from engine.script import SHORTEST_STEP_S, Script, check_length
+from engine.script import SHORTEST_STEP_S, Script, Step, check_length
+
+_LEAST_RISE = 0.25  # metres that the hips must move between two actions for it to take time
+_SECONDS_A_METRE = 3.0
+_FASTEST = 2.5  # times an action's usual speed
 
 
 @dataclass(frozen=True)
@@ -16,6 +24,20 @@ class Cue:
     meaning: Meaning
     start_s: float
     end_s: float
+
+    def amount(self, pace: float = 1.0) -> Amount:
+        """How far to steer it; `pace` scales a distance that its text states."""
+        meaning, habit = self.meaning, self.meaning.habit
+        toward = -1 if meaning.label.side == "right" else 1
+        radians = toward * np.radians(meaning.degrees) if meaning.degrees else None
+        if habit.ongoing and habit.speed and not habit.degrees:
+            radians = 0.0
+        metres = (habit.metres, np.inf) if habit.metres else None
+        if meaning.metres:
+            possible = _FASTEST * max(1, habit.speed) * (self.end_s - self.start_s)
+            metres = (min(pace * meaning.metres, possible),) * 2
+        frames = slice(*(round(s * features.FPS) for s in (self.start_s, self.end_s)))
+        return Amount(frames, radians, (toward * habit.direction[0], habit.direction[1]), metres)
 
 
 @dataclass(frozen=True)
@@ -28,30 +50,45 @@ class Timeline:
         return self.spans[-1].end_s
 
 
+def _in_context(
+    parts: list[list[Step]], read: Callable[[str], Meaning], side: str
+) -> Iterator[list[tuple[Meaning, float]]]:
+    """For each step, the meaning and seconds of each of its parts."""
+    height, posture = None, ""
+    for steps in parts:
+        found = []
+        for step in steps:
+            meaning = read(step.text)
+            label, habit, seconds = meaning.label, meaning.habit, step.seconds or meaning.stated_s
+            if meaning.needs_side:  # told no side, the model would turn or kick both ways at once
+                label = label._replace(side=side)
+            if label.arms and not label.body and posture:  # somebody seated waves from the chair
+                label = label._replace(body=posture)
+            elif habit.heights:
+                rise = abs(habit.heights[0] - (height or habit.heights[0]))
+                if rise > _LEAST_RISE and not seconds:
+                    seconds = round(meaning.seconds + _SECONDS_A_METRE * rise, 1)
+                height, posture = habit.heights[1], habit.rests_in
+            found.append((replace(meaning, label=label), seconds or meaning.seconds))
+        yield found
+
+
 def lay_out(
-    script: Script,
-    read: Callable[[str], Meaning],
-    fixed: Mapping[int, float] | None = None,
+    script: Script, read: Callable[[str], Meaning], side: str, fixed: Mapping[int, float]
 ) -> Timeline:
-    """`fixed` overrides the lengths of the steps at some places."""
+    """`side` is for steps that name none. `fixed` overrides some lengths, by place."""
     spans: list[Span] = []
     cues, clock = [], 0.0
-    for place, (step, parts) in enumerate(
-        zip(script.steps, repeats.expand(script.steps), strict=True)
-    ):
-        lengths = [part.seconds or read(part.text).seconds for part in parts]
-        start = spans[-1].end_s if spans else 0.0
-        if fixed and place in fixed:
-            clock = start + fixed[place]
-        else:
-            clock += step.seconds or sum(lengths)
+    for place, parts in enumerate(_in_context(repeats.expand(script.steps), read, side)):
+        step, start = script.steps[place], spans[-1].end_s if spans else 0.0
+        natural = sum(seconds for _, seconds in parts)
+        clock = start + fixed[place] if place in fixed else clock + (step.seconds or natural)
+        check_length(clock)
         spans.append(Span(step, start, round(clock * DEFAULT_FPS) / DEFAULT_FPS))
-        check_length(spans[-1].end_s)
-        scale = (spans[-1].end_s - start) / sum(lengths)
-        for part, length in zip(parts, lengths, strict=True):
-            meaning = read(part.text)
-            times = max(1, min(meaning.times, int(length * scale / SHORTEST_STEP_S)))
+        scale = (spans[-1].end_s - start) / natural
+        for meaning, seconds in parts:
+            times = max(1, min(meaning.times, int(seconds * scale / SHORTEST_STEP_S)))
             for _ in range(times):
-                cues.append(Cue(meaning, start, start + length * scale / times))
+                cues.append(Cue(meaning, start, start + seconds * scale / times))
                 start = cues[-1].end_s
     return Timeline(tuple(spans), tuple(cues))

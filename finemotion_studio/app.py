@@ -4,10 +4,11 @@ import os
 import signal
 import sys
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProxyStyle, QStyle
 
 from engine.errors import FineMotionError
 from engine.step_files import read_script
@@ -16,6 +17,14 @@ from finemotion_studio.document import Document
 from finemotion_studio.views.window import Window
 
 _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+class _Style(QProxyStyle):
+    def styleHint(self, hint: QStyle.StyleHint, *context: Any, **named: Any) -> int:
+        """A click on the timeline goes straight there."""
+        if hint == QStyle.StyleHint.SH_Slider_AbsoluteSetButtons:
+            return Qt.MouseButton.LeftButton.value
+        return super().styleHint(hint, *context, **named)
 
 
 def _dark(application: QApplication) -> None:
@@ -29,7 +38,7 @@ def _dark(application: QApplication) -> None:
         palette.setColor(role, QColor(colour))
     for role in (QPalette.ColorRole.ButtonText, QPalette.ColorRole.Text):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#757b85"))
-    application.setStyle("Fusion")
+    application.setStyle(_Style("Fusion"))
     application.setPalette(palette)
     application.setStyleSheet("#generate:enabled { background: #2f6cc0; font-weight: bold }")
 

@@ -1,9 +1,11 @@
 """What the user is working on. No Qt here: views subscribe, and call these methods."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from engine import repeats
+from engine.errors import FineMotionError
 from engine.script import Script, Step
 
 if TYPE_CHECKING:
@@ -17,6 +19,19 @@ class State:
     planned_from: str = ""  # the description at that time
     edited: bool = False  # since then
     clip: "Clip | None" = None
+
+
+def _meanings(steps: Sequence[Step]) -> dict[str, list[Step]]:
+    """By id, the plain steps that each one stands for; nothing, if a repeat is broken."""
+    try:
+        return {step.id: parts for step, parts in zip(steps, repeats.expand(steps), strict=True)}
+    except FineMotionError:
+        return {}
+
+
+def _written_out(step: Step, meanings: dict[str, list[Step]]) -> list[Step]:
+    parts = meanings.get(step.id, [step])
+    return [step] if parts == [step] else [Step(p.name, p.text, p.seconds) for p in parts]
 
 
 class Document:
@@ -98,16 +113,24 @@ class Document:
             )
         )
 
+    def _rearrange(self, steps: list[Step]) -> None:
+        """Repeats that would come to mean something else are first written out in full."""
+        before = _meanings(self.state.steps)
+        after = _meanings(steps)
+        if any(after.get(step.id) != before[step.id] for step in steps if step.id in before):
+            steps = [each for step in steps for each in _written_out(step, before)]
+        self._set_steps(steps)
+
     def put(self, place: int, step: Step) -> None:
         self._set_steps([*self.state.steps[:place], step, *self.state.steps[place + 1 :]])
 
     def insert(self, place: int, step: Step) -> None:
-        self._set_steps([*self.state.steps[:place], step, *self.state.steps[place:]])
+        self._rearrange([*self.state.steps[:place], step, *self.state.steps[place:]])
 
     def delete(self, places: Collection[int]) -> None:
-        self._set_steps([step for n, step in enumerate(self.state.steps) if n not in places])
+        self._rearrange([step for n, step in enumerate(self.state.steps) if n not in places])
 
     def move(self, place: int, to: int) -> None:
         steps = list(self.state.steps)
         steps.insert(to, steps.pop(place))
-        self._set_steps(steps)
+        self._rearrange(steps)

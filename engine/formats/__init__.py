@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from engine.errors import FineMotionError, located
@@ -35,8 +36,11 @@ def save(clip: Clip, path: Path) -> None:
     write_bytes(path, format_of(path).encode(clip))
 
 
-def load(path: Path) -> Clip:
+def load(path: str | PathLike[str]) -> Clip:
     """Any humanoid BVH file, on our skeleton."""
+    path = Path(path)
+    if path.suffix.lower() != ".bvh":
+        raise FineMotionError(f"cannot read {path.name}: only .bvh files can be read")
     text = read_text(path, bvh.MOST_BYTES)
     with located(str(path)):
         return retarget(bvh.parse(text))

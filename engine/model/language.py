@@ -10,10 +10,10 @@ from torch import Tensor
 from engine.model import reader, text
 from engine.model.network import Network
 from engine.model.text import TextEncoder
-from engine.model.vocabulary import Label
-from engine.planning.amounts import take_times
+from engine.model.vocabulary import Habit, Label
+from engine.planning.amounts import take_seconds, take_times
 from engine.planning.measures import degrees_in, metres_in
-from engine.script import LONGEST_STEP_S
+from engine.script import LONGEST_STEP_S, SHORTEST_STEP_S
 
 _REMEMBERED = 4096
 _MOST_TIMES = 200
@@ -25,13 +25,33 @@ _SURE = 0.45
 class Meaning:
     mean: Tensor  # [512], CLIP's tokens averaged
     label: Label
+    habit: Habit  # of the body's action, or of the arms' if they act alone
     needs_side: bool  # the action has sides, and the text names neither
     times: int  # that a one-off action is done
-    seconds: float  # for all of them
+    stated_s: float | None  # the length that the text gives
+    seconds: float  # the length that suits it
     degrees: float | None  # how far it must turn toward its side
     metres: float | None  # how far it must go
     known: bool  # whether it surely names something that the model has learnt
     nearest: tuple[str, ...]  # the likeliest actions
+
+
+def _within_limits(seconds: float) -> float:
+    return min(max(seconds, SHORTEST_STEP_S), LONGEST_STEP_S)
+
+
+def _amounts(words: str, habit: Habit) -> tuple[float, float | None, float | None]:
+    """Seconds, degrees and metres: as the text has them, or as is usual for the action."""
+    seconds = habit.seconds
+    degrees = degrees_in(words) if habit.degrees else None
+    if degrees:
+        seconds *= max(0.8, (degrees / habit.degrees) ** 0.7)
+    elif habit.degrees and not habit.ongoing:
+        degrees = habit.degrees
+    metres = metres_in(words) if habit.speed else None
+    if metres:
+        seconds = max(1.2, 0.4 + metres / habit.speed)
+    return seconds, degrees, metres
 
 
 class Language:
@@ -41,40 +61,29 @@ class Language:
         self.read = lru_cache(_REMEMBERED)(self._read)
         self.description = lru_cache(16)(self._description)
 
-    def _amounts(
-        self, words: str, label: Label, times: int
-    ) -> tuple[int, float, float | None, float | None]:
-        """Times, seconds, degrees and metres: as the text has them, or as is usual."""
-        body, arms = map(self._vocabulary.habit, label[:2])
-        seconds = max(body.seconds, arms.seconds)
-        degrees = degrees_in(words) if body.degrees else None
-        if degrees:
-            seconds *= max(0.8, (degrees / body.degrees) ** 0.7)
-        elif body.degrees and not body.ongoing:
-            degrees = body.degrees
-        metres = metres_in(words) if body.speed else None
-        if metres:
-            seconds = max(1.2, 0.6 + metres / body.speed)
-        if body.ongoing or arms.ongoing:
-            times = 1
-        return times, round(min(seconds * (0.2 + 0.8 * times), LONGEST_STEP_S), 1), degrees, metres
-
     @torch.inference_mode()
-    def _read(self, words: str) -> Meaning:
-        times, once = take_times(words)
-        words = once if times and once.strip() else words
+    def _read(self, whole: str) -> Meaning:
+        stated_s, untimed = take_seconds(whole)
+        times, once = take_times(untimed)
+        words = once if once.strip(" .") else whole
         mean = torch.from_numpy(self._encoder.encode_all([words])[0].mean)
         odds = [each[0].softmax(dim=0) for each in self._reader(mean[None], reader.terms([words]))]
         label = self._vocabulary.label(*(int(each.argmax()) for each in odds))
-        sided = self._vocabulary.habit(label.arms or label.body).sided
-        label = label._replace(side=label.side * sided)
+        habit, acting = map(self._vocabulary.habit, (label.action, label.arms or label.body))
+        times = 1 if habit.ongoing or acting.ongoing else min(times or 1, _MOST_TIMES)
+        seconds, degrees, metres = _amounts(words, habit)
         actions = self._vocabulary.body[1:] + self._vocabulary.arms[1:]
         likeliest = torch.cat([odds[0][1:], odds[1][1:]]).topk(min(_NEAREST, len(actions)))
         return Meaning(
-            mean,
-            label,
-            sided and not label.side,
-            *self._amounts(words, label, min(times or 1, _MOST_TIMES)),
+            mean=mean,
+            label=label._replace(side=label.side * acting.sided),
+            habit=habit,
+            needs_side=acting.sided and not label.side,
+            times=times,
+            stated_s=stated_s and _within_limits(stated_s),
+            seconds=round(_within_limits(seconds * (0.2 + 0.8 * times)), 1),
+            degrees=degrees,
+            metres=metres,
             # Two near twins, such as "walk" and "walk_fast", may share the vote between them.
             known=bool(label.action) and float(likeliest.values[:2].sum()) > _SURE,
             nearest=tuple(actions[index] for index in likeliest.indices),

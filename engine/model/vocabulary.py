@@ -1,6 +1,6 @@
 """The actions that a model knows, and what it has seen of each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,8 +25,12 @@ class Habit(NamedTuple):
     seconds: float = 1.2
     sided: bool = False
     ongoing: bool = False
-    speed: float = 0.0  # m/s, if it travels
+    rests_in: str = ""  # the action that goes on under a following step for the arms alone
+    heights: Sequence[float] = ()  # of the hips at its start and end; empty if it has any
     degrees: float = 0.0  # toward its side, if it turns
+    direction: Sequence[float] = (0.0, 0.0)  # toward its side and forward, if it travels
+    speed: float = 0.0  # m/s that way
+    metres: float = 0.0  # that way, if it is done once
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ class Action:
     recovers: bool = False
     carries: bool = False
     reversible: bool = False
+    rests_in: str = ""
     also: str = ""
     share: float = 1.0
     words: str = ""

@@ -2,50 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
 import torch
 
 from engine.model.network import Network, NetworkConfig
-from engine.model.vocabulary import Habit, Vocabulary
-from engine.motion.rotations import heading
-from engine.training.labels import Segment
+from engine.model.vocabulary import Vocabulary
+from engine.training.habits import habit_of
 from engine.training.pack import Pack
-
-_MOST_MEASURED = 60  # segments an action
-
-
-def _measures(pack: Pack, segment: Segment) -> tuple[float, float, float]:
-    """Seconds, metres a second, and degrees turned toward the segment's side."""
-    clip = pack.clips[segment.take]
-    first, last = (
-        min(len(clip) - 1, round(s * clip.fps)) for s in (segment.start_s, segment.end_s)
-    )
-    seconds, facing = (
-        abs(segment.end_s - segment.start_s),
-        heading(clip.local_rotations[:, 0], clip.fps),
-    )
-    metres = float(np.linalg.norm((clip.root[last] - clip.root[first])[[0, 2]]))
-    toward = {"left": 1, "right": -1, "": 0}[segment.side]
-    return seconds, metres / seconds, toward * np.degrees(facing[last] - facing[first])
-
-
-def _habit(pack: Pack, name: str) -> Habit:
-    action = pack.actions[name]
-    segments = [s for s in pack.segments if s.action == name and s.count == 1]
-    if not segments or name == "stand":
-        return Habit()
-    measured = [_measures(pack, s) for s in segments[:: 1 + len(segments) // _MOST_MEASURED]]
-    seconds, speed, degrees = np.median(measured, axis=0).tolist()
-    if action.ongoing:
-        seconds = 2.0 if action.arms else 2.6
-    return Habit(
-        seconds=round(min(max(seconds + 0.4, 1.7), 4.0), 1),
-        sided=action.sided,
-        ongoing=action.ongoing,
-        speed=round(speed, 2) * (speed > 0.35 and not action.arms),
-        # People ask for turns in eighths of a circle.
-        degrees=45.0 * round(degrees / 45) * bool(np.min(measured, axis=0)[2] > 20),
-    )
 
 
 def vocabulary_of(pack: Pack, earlier: Vocabulary) -> Vocabulary:
@@ -55,7 +17,7 @@ def vocabulary_of(pack: Pack, earlier: Vocabulary) -> Vocabulary:
         added = (name for name, action in pack.actions.items() if action.arms == arms)
         return tuple(dict.fromkeys([*names, *added]))
 
-    habits = {**earlier.habits, **{name: _habit(pack, name) for name in pack.actions}}
+    habits = {**earlier.habits, **{name: habit_of(pack, name) for name in pack.actions}}
     return Vocabulary(extended(earlier.body, False), extended(earlier.arms, True), habits)
 
 

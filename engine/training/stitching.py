@@ -61,7 +61,7 @@ class Stitcher:
             gaps = gap(self._link_states[:, 0], end) + gap(self._link_states[:, 1], start)
             best = (gaps * rng.uniform(1, 1.5, len(gaps))).argmin()
             piece, stops = self._links[best]
-            if gaps[best] < min(0.7 * direct, 1.5 * _TOO_FAR):
+            if gaps[best] < 0.7 * direct:
                 if stops and self._actions[before.label.action].ongoing:
                     before.pieces.append(piece)
                 else:
@@ -134,7 +134,7 @@ class Stitcher:
             state = last.pieces[-1].end if last else None
             step = step or self._step(self.draw_action(rng), state, rng)
             # A few joins that cannot be made well are kept, since users will ask for them.
-            if step and (not last or self._link(last, step, rng) or rng.random() < 0.3):
+            if step and (not last or self._link(last, step, rng) or rng.random() < 0.1):
                 steps.append(step)
         # A figure that is still stays so to the end of its step; the wind-up belongs to the next.
         still = [s.label.body in ("stand", "hold") or self._is_posed(s) for s in steps]

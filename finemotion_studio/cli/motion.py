@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from engine import repeats
 from engine.errors import FineMotionError
 from engine.planning import Planner, choose_planner
 from engine.script import Script, Step
@@ -54,6 +55,7 @@ def _load(options: Namespace) -> "Generator":
 def _plan(options: Namespace) -> None:
     planner = _planner(options)
     script = planner.plan(options.text)
+    repeats.expand(script.steps)  # refuses a repeat of a step that is not there
     if options.json:
         print(json.dumps({**script_to_json(script), "planner": planner.name}, indent=2))
         return
@@ -93,7 +95,7 @@ def _batch(options: Namespace) -> int:
         return 1
     planner, written = _planner(options), 0
     if any(shot.steps is None for shot in shots):
-        _say(f"Missing steps by: {planner.name}")
+        _say(f"Shots with no steps are planned by: {planner.name}")
     generator = _load(options)
     for shot in shots:
         try:

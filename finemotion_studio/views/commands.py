@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from engine.script import Step
@@ -23,15 +24,21 @@ class Command(NamedTuple):
 def _file(window: "Window") -> list[Command]:
     document, controller = window.document, window.controller
 
+    last = {"motion": Path("motion.bvh"), "steps": Path("steps.json")}
+
     def export() -> None:
         from engine.formats import FORMATS
 
         kinds = {suffix: entry.title for suffix, entry in FORMATS.items()}
-        if path := dialogs.ask_save_path(window, "Export motion", "motion", kinds):
+        if path := dialogs.ask_save_path(window, "Export motion", last["motion"], kinds):
+            last["motion"] = path
             controller.export(path)
 
     def save() -> None:
-        if path := dialogs.ask_save_path(window, "Save steps", "steps", {".json": "Step file"}):
+        if path := dialogs.ask_save_path(
+            window, "Save steps", last["steps"], {".json": "Step file"}
+        ):
+            last["steps"] = path
             controller.save_steps(path)
 
     return [

@@ -6,17 +6,24 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 
-def ask_save_path(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` gives the title of each suffix; the first is the default."""
-    suffixes = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
-    dialog = QFileDialog(parent, title)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilters(list(suffixes))
-    # The dialog adds the suffix itself, so that its overwrite prompt is about the real name.
-    dialog.setDefaultSuffix(next(iter(kinds)))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
-    dialog.selectFile(name)
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+def ask_save_path(parent: QWidget, title: str, last: Path, kinds: Mapping[str, str]) -> Path | None:
+    """`kinds` gives the title of each suffix. The dialog opens on the `last` path chosen."""
+    filters = {suffix: f"{kind} (*{suffix})" for suffix, kind in kinds.items()}
+    offered = ";;".join(filters.values())
+    name, chosen = QFileDialog.getSaveFileName(
+        parent, title, str(last), offered, filters[last.suffix.lower()]
+    )
+    if not name or Path(name).suffix.lower() in kinds:
+        return Path(name) if name else None
+    path = Path(name + next((s for s in kinds if filters[s] == chosen), last.suffix))
+    # The dialog's own prompt was about the name without its suffix.
+    if (
+        path.exists()
+        and QMessageBox.question(parent, title, "That file exists. Replace it?")
+        != QMessageBox.StandardButton.Yes
+    ):
+        return None
+    return path
 
 
 def ask_to_discard(parent: QWidget, what: str) -> bool:

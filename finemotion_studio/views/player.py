@@ -39,6 +39,7 @@ class Player(QWidget):
         self.button.clicked.connect(self.toggle)
         self.slider.valueChanged.connect(self._show)
         self.slider.actionTriggered.connect(lambda: self.set_playing(False))
+        self.slider.sliderPressed.connect(lambda: self.set_playing(False))
         self._timer.timeout.connect(self._advance)
         document.subscribe(self._refresh)
         self._load()

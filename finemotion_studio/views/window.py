@@ -57,6 +57,7 @@ class Window(QMainWindow):
         controller.loader.failed.connect(
             lambda: self.device.setText("Generate tries the model again")
         )
+        self.document.subscribe(self.notice.hide)
         self.document.subscribe(self._refresh)
         self._refresh()
 

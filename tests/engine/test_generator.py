@@ -112,6 +112,17 @@ def test_a_count_in_a_step_is_performed(generator):
     assert len(find_peaks(-clip.root[:, 1], prominence=0.2)[0]) == 5
 
 
+def test_a_time_in_a_step_sets_its_length(generator):
+    assert generator.generate(Script("", (Step("", "He waves for 5 seconds."),))).seconds == 5
+
+
+def test_a_step_has_time_to_get_up_and_a_wave_stays_seated(generator):
+    sit, jump = Step("", "He sits down."), Step("", "He jumps.")
+    alone, after = (generator.generate(Script("", s)).spans[-1] for s in ([jump], [sit, jump]))
+    assert after.end_s - after.start_s > alone.end_s + 0.8
+    assert generator.generate(Script("", (sit, WAVE))).root[-1, 1] < 0.75
+
+
 def test_a_distance_sets_the_length(generator):
     clip = generator.generate(Script("", (Step("", "He walks forward 6 metres."),)))
     assert np.linalg.norm(clip.root[-1] - clip.root[0]) == pytest.approx(6, rel=0.2)

@@ -33,6 +33,16 @@ _SUBJECTS = {
         "The figure",
     ),
 }
+_PEOPLE = (
+    *("A girl", "A boy", "The child", "A dancer", "A boxer", "The athlete", "A teacher", "My hero"),
+    *("A knight", "A wizard", "The doctor", "A police officer", "The player", "A guy", "A lady"),
+    *("A woman in a blue coat", "A man with a hat", "A tall, slim woman", "The young actor"),
+    *("A girl wearing a long skirt", "A big bearded man", "The villain", "A waiter", "The avatar"),
+)
+_CHARACTERS = (
+    *("A robot", "A zombie", "A drunk man", "An old man", "An elderly woman", "A soldier"),
+    *("A monkey", "A ninja", "A sad girl", "An angry man", "A happy child", "A ballerina"),
+)
 _FEMININE = {"he": "she", "his": "her", "himself": "herself"}
 _AT_ONCE = (
     "{} while {}",
@@ -65,11 +75,16 @@ def _split(text: str) -> str:
     )
 
 
-def _recast(text: str) -> str:
+def _recast(text: str, label: Label) -> str:
     """The same sentence about somebody else. CLIP ignores case, so none is kept."""
     rng = Random(text)
     feminine = rng.random() < 0.5
-    text = _SUBJECT.sub(rng.choice(_SUBJECTS[feminine]) + " ", text)
+    subject, who = rng.choice(_SUBJECTS[feminine]), Random(text + "who")
+    if who.random() < 0.25:
+        # "A zombie walks" names a manner of walking, but "a zombie jumps" is just a jump.
+        plain = label.action in ACTIONS and not ACTIONS[label.action].ongoing
+        subject = who.choice(_PEOPLE + _CHARACTERS * plain)
+    text = _SUBJECT.sub(subject + " ", text)
     if feminine:
         text = re.sub(r"\b(he|his|himself)\b", lambda m: _FEMININE[m[0].lower()], text, flags=re.I)
     return text.rstrip(".") + "." * (rng.random() < 0.75)
@@ -78,10 +93,10 @@ def _recast(text: str) -> str:
 def _both_sides(text: str, label: Label, split: str = "train") -> Iterator[Phrase]:
     acting = label.arms or label.body
     if acting and ACTIONS[acting].sided and _SIDE_WORD.search(text):
-        yield Phrase(_recast(text), label._replace(side="left"), split)
-        yield Phrase(_recast(mirror(text)), label._replace(side="right"), split)
+        yield Phrase(_recast(text, label), label._replace(side="left"), split)
+        yield Phrase(_recast(mirror(text), label), label._replace(side="right"), split)
     else:
-        yield Phrase(_recast(Random(text).choice((text, mirror(text)))), label, split)
+        yield Phrase(_recast(Random(text).choice((text, mirror(text))), label), label, split)
 
 
 def _clauses(texts: list[str]) -> list[str]:
