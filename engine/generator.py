@@ -120,10 +120,11 @@ class Generator:
         meanings = [cue.meaning for cue in timeline.cues]
         times = torch.tensor([(cue.start_s, cue.end_s) for cue in timeline.cues]) * features.FPS
         times[-1, 1] = len(known)
-        numbers = self._network.config.vocabulary.numbers
+        vocabulary = self._network.config.vocabulary
         request = Request(
             means=torch.stack([meaning.mean for meaning in meanings]),
-            labels=torch.tensor([numbers(meaning.label) for meaning in meanings]),
+            labels=torch.tensor([vocabulary.numbers(meaning.label) for meaning in meanings]),
+            source_fps=torch.tensor([vocabulary.source_fps(meaning.label) for meaning in meanings]),
             times=times,
             description=self._language.description(script.description),
             known=np.repeat(known[:, None], len(features.PARTS), axis=1),

@@ -54,7 +54,7 @@ def _in_context(
     parts: list[list[Step]], read: Callable[[str], Meaning], side: str
 ) -> Iterator[list[tuple[Meaning, float]]]:
     """For each step, the meaning and seconds of each of its parts."""
-    height, posture = None, ""
+    height, posture, posed = None, "", False
     for steps in parts:
         found = []
         for step in steps:
@@ -62,6 +62,10 @@ def _in_context(
             label, habit, seconds = meaning.label, meaning.habit, step.seconds or meaning.stated_s
             if meaning.needs_side:  # told no side, the model would turn or kick both ways at once
                 label = label._replace(side=side)
+            if label.body != "hold":
+                posed = meaning.posed
+            elif not posed:  # there is no pose to keep
+                label = label._replace(body=posture or "stand")
             if label.arms and not label.body and posture:  # somebody seated waves from the chair
                 label = label._replace(body=posture)
             elif habit.heights:

@@ -27,6 +27,7 @@ class Meaning:
     label: Label
     habit: Habit  # of the body's action, or of the arms' if they act alone
     needs_side: bool  # the action has sides, and the text names neither
+    posed: bool  # it ends in a pose that can be held
     times: int  # that a one-off action is done
     stated_s: float | None  # the length that the text gives
     seconds: float  # the length that suits it
@@ -79,6 +80,7 @@ class Language:
             label=label._replace(side=label.side * acting.sided),
             habit=habit,
             needs_side=acting.sided and not label.side,
+            posed=habit.stays or acting.stays,
             times=times,
             stated_s=stated_s and _within_limits(stated_s),
             seconds=round(_within_limits(seconds * (0.2 + 0.8 * times)), 1),

@@ -19,7 +19,6 @@ from engine.model.network import Conditions, Network
 _WINDOW = 180  # frames
 _OVERLAP = 30
 _WINDOWS_AT_ONCE = 8
-_FINEST_FPS = 30.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Request:
 
     means: Tensor  # [cues, 512]
     labels: Tensor  # [cues, 3]
+    source_fps: Tensor  # [cues]
     times: Tensor  # [cues, 2], in frames
     description: Tensor  # [tokens, 512], end token first; there may be none
     known: np.ndarray  # [frames, parts]
@@ -63,6 +63,9 @@ def _conditions(request: Request, windows: Tensor) -> Conditions:
     shown = [((times[:, 1] > w[0]) & (times[:, 0] <= w[-1])).nonzero()[:, 0] for w in windows]
     rows = pad_sequence(shown, batch_first=True, padding_value=-1)
     cues = rows % len(request.times)
+    cue_of_frame = torch.searchsorted(
+        request.times[:-1, 1].contiguous(), torch.arange(frames) + 0.5
+    )
     tokens = torch.cat([request.description, torch.zeros_like(request.means[:1])])
     return Conditions(
         step_means=request.means[cues],
@@ -71,7 +74,7 @@ def _conditions(request: Request, windows: Tensor) -> Conditions:
         step_given=rows >= 0,
         description=tokens.expand(len(windows), -1, -1),
         description_given=(torch.arange(len(tokens)) < len(tokens) - 1).expand(len(windows), -1),
-        source_fps=torch.full(windows.shape, _FINEST_FPS),
+        source_fps=request.source_fps[cue_of_frame[windows % frames]],
         known=torch.from_numpy(request.known)[windows % frames],
     )
 

@@ -25,6 +25,8 @@ class Habit(NamedTuple):
     seconds: float = 1.2
     sided: bool = False
     ongoing: bool = False
+    stays: bool = False  # it ends in a pose that can be held
+    source_fps: float = 12.0  # the finest rate at which much of it was captured
     rests_in: str = ""  # the action that goes on under a following step for the arms alone
     heights: Sequence[float] = ()  # of the hips at its start and end; empty if it has any
     degrees: float = 0.0  # toward its side, if it turns
@@ -49,3 +51,7 @@ class Vocabulary:
 
     def habit(self, action: str) -> Habit:
         return self.habits.get(action, Habit())
+
+    def source_fps(self, label: Label) -> float:
+        """The detail to ask for. Asked for more than it has seen, the model loses the action."""
+        return min(self.habit(name).source_fps for name in (label.action, label.arms or label.body))

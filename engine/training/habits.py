@@ -27,6 +27,7 @@ def _measures(pack: Pack, segment: Segment) -> list[float]:
 def habit_of(pack: Pack, name: str) -> Habit:
     action = pack.actions[name]
     segments = [s for s in pack.segments if s.action == name and s.count == 1]
+    segments = [s for s in segments if pack.splits[s.take] == "train"]
     if not segments:
         return Habit()
     measured = np.array(
@@ -44,6 +45,8 @@ def habit_of(pack: Pack, name: str) -> Habit:
         seconds=round(min(max(seconds + 0.4, 1.2 if action.ongoing else 1.7), 4.0), 1),
         sided=action.sided,
         ongoing=action.ongoing,
+        stays=action.stays,
+        source_fps=sorted(pack.clips[s.take].fps for s in segments)[len(segments) * 3 // 4],
         rests_in=action.rests_in,
         heights=(round(start, 2), round(end, 2)),
         # People ask for turns in eighths of a circle.

@@ -123,6 +123,10 @@ def test_a_step_has_time_to_get_up_and_a_wave_stays_seated(generator):
     assert generator.generate(Script("", (sit, WAVE))).root[-1, 1] < 0.75
 
 
+def test_an_action_known_only_from_sparse_capture(generator):
+    assert generator.generate(Script("", (Step("", "He takes one step back."),))).root[-1, 2] < -0.2
+
+
 def test_a_distance_sets_the_length(generator):
     clip = generator.generate(Script("", (Step("", "He walks forward 6 metres."),)))
     assert np.linalg.norm(clip.root[-1] - clip.root[0]) == pytest.approx(6, rel=0.2)
