@@ -27,6 +27,7 @@ def write_bytes(path: Path, content: bytes) -> None:
         try:
             with partial.open("wb") as file:
                 file.write(content)
+                file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
         finally:

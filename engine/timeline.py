@@ -1,9 +1,8 @@
 """When each step of a script happens, and what its neighbours and the seed make of it."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from engine import repeats
 from engine.model import features
@@ -29,10 +28,10 @@ class Cue:
         """How far to steer it; `pace` scales a distance that its text states."""
         meaning, habit = self.meaning, self.meaning.habit
         toward = -1 if meaning.label.side == "right" else 1
-        radians = toward * np.radians(meaning.degrees) if meaning.degrees else None
+        radians = toward * math.radians(meaning.degrees) if meaning.degrees else None
         if habit.ongoing and habit.speed and not habit.degrees:
             radians = 0.0
-        metres = (habit.metres, np.inf) if habit.metres else None
+        metres = (habit.metres, math.inf) if habit.metres else None
         if meaning.metres:
             possible = _FASTEST * max(1, habit.speed) * (self.end_s - self.start_s)
             metres = (min(pace * meaning.metres, possible),) * 2

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator as Rng
 
+from engine.errors import FineMotionError
 from engine.model.vocabulary import Label
 from engine.training.labels import Action
 from engine.training.library import STORED_FPS, Library
@@ -34,12 +35,20 @@ class Stitched:
 class Stitcher:
     def __init__(self, library: Library, actions: dict[str, Action]) -> None:
         self._actions, self._performer = actions, Performer(library, actions)
-        self._names = [name for name in actions if library.by_action.get(name)]
+        self._names = list(filter(self._can_perform, actions))
+        if not self._names:
+            raise FineMotionError(
+                "a split of the pack has no label of the whole body to learn from"
+            )
         self._odds = np.cumsum([actions[name].share for name in self._names])
         self._carriers = [name for name in self._names if actions[name].carries]
         self._recoveries = [name for name in self._names if actions[name].recovers]
         self._links = list(self._find_links(library))
         self._link_states = np.array([(piece.start, piece.end) for piece, _ in self._links])
+
+    def _can_perform(self, name: str) -> bool:
+        pool, sizes = Pool(name, "left" * self._actions[name].sided), self._performer.sizes
+        return pool in sizes or (STANDING in sizes and pool._replace(arms_only=True) in sizes)
 
     def _find_links(self, library: Library) -> Iterator[tuple[Piece, bool]]:
         """Pieces that lead from one state to another, and whether each is a coming to rest."""

@@ -71,6 +71,16 @@ def test_a_resumed_run_ends_exactly_like_an_unbroken_one(built, tmp_path):
         assert torch.equal(tensor, resumed.averaged.state_dict()[name]), name
 
 
+def test_bfloat16_gives_nearly_the_same_loss(built, tmp_path, monkeypatch):
+    losses = []
+    for faster in (False, True):
+        monkeypatch.setattr(loop, "gains_from_bf16", lambda _, faster=faster: faster)
+        run = loop.Run.start(built.pack, tmp_path, BRIEF, TINY, CPU)
+        losses.append([run.train_step() for _ in range(3)])
+    assert losses[0] != losses[1]
+    assert_allclose(*losses, rtol=0.02)
+
+
 def test_a_time_budget_ends_the_run(built, tmp_path):
     run = loop.Run.start(built.pack, tmp_path, replace(BRIEF, steps=0, minutes=0.005), TINY, CPU)
     run.train()
