@@ -54,10 +54,15 @@ def _in_context(
 ) -> Iterator[list[tuple[Meaning, float]]]:
     """For each step, the meaning and seconds of each of its parts."""
     height, posture, posed = None, "", False
+    labels = [None, *(read(step.text).label for steps in parts for step in steps), None]
+    neighbours = zip(labels, labels[2:], strict=False)
     for steps in parts:
         found = []
         for step in steps:
             meaning = read(step.text)
+            in_a_row = meaning.label in next(neighbours) or meaning.times > 1
+            if in_a_row and meaning.habit.beat_s:  # given time to spare, it would fit in one more
+                meaning = replace(meaning, seconds=meaning.times * meaning.habit.beat_s)
             label, habit, seconds = meaning.label, meaning.habit, step.seconds or meaning.stated_s
             if meaning.needs_side:  # told no side, the model would turn or kick both ways at once
                 label = label._replace(side=side)

@@ -83,7 +83,7 @@ class Language:
             posed=habit.stays or acting.stays,
             times=times,
             stated_s=stated_s and _within_limits(stated_s),
-            seconds=round(_within_limits(seconds * (0.2 + 0.8 * times)), 1),
+            seconds=round(_within_limits(seconds * times), 1),
             degrees=degrees,
             metres=metres,
             # Two near twins, such as "walk" and "walk_fast", may share the vote between them.

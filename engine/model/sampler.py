@@ -23,7 +23,7 @@ _WINDOWS_AT_ONCE = 8
 
 @dataclass(frozen=True)
 class Sampling:
-    steps: int = 8  # of the solver
+    steps: int = 5  # of the solver
     guidance: float = 2.0  # 1 is none
     guided_above: float = 0.5  # noise level; what the body does is settled before this
 

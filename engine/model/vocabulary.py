@@ -23,6 +23,7 @@ class Habit(NamedTuple):
     """An action as the training data has it, which fills in what a step leaves unsaid."""
 
     seconds: float = 1.2
+    beat_s: float = 0.0  # of one time in a row of them, if it is counted
     sided: bool = False
     ongoing: bool = False
     stays: bool = False  # it ends in a pose that can be held

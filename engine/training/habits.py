@@ -43,6 +43,7 @@ def habit_of(pack: Pack, name: str) -> Habit:
         seconds = 0.8 if name == "stand" else 2.0 if action.arms else 2.6
     return Habit(
         seconds=round(min(max(seconds + 0.4, 1.2 if action.ongoing else 1.7), 4.0), 1),
+        beat_s=round(seconds + 0.1, 1) * action.counted,
         sided=action.sided,
         ongoing=action.ongoing,
         stays=action.stays,

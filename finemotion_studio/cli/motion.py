@@ -1,5 +1,6 @@
 """The animator's commands: plan, generate, batch and convert."""
 
+import gc
 import json
 import sys
 from argparse import ArgumentParser, Namespace
@@ -47,9 +48,15 @@ def _export(clip: "Clip", path: Path, options: Namespace) -> None:
 
 
 def _load(options: Namespace) -> "Generator":
-    from engine import Generator
+    """torch's many objects live to the end; searching them for garbage slows start and exit."""
+    gc.disable()
+    try:
+        from engine import Generator
 
-    return Generator.load(options.device, options.model)
+        return Generator.load(options.device, options.model)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _plan(options: Namespace) -> None:

@@ -112,6 +112,11 @@ def test_a_count_in_a_step_is_performed(generator):
     assert len(find_peaks(-clip.root[:, 1], prominence=0.2)[0]) == 5
 
 
+def test_jumps_in_a_row_are_not_padded_with_extra_ones(generator):
+    clip = generator.generate(Script("", [Step("", "He jumps.") for _ in range(3)]))
+    assert len(find_peaks(clip.root[:, 1], height=1.08, prominence=0.1)[0]) == 3
+
+
 def test_a_time_in_a_step_sets_its_length(generator):
     assert generator.generate(Script("", (Step("", "He waves for 5 seconds."),))).seconds == 5
 
