@@ -63,6 +63,7 @@ FIELDS = (
     *_bone("Head", "trunk", 1.0, 1.0, "Spine2"),
     *(field for side in SIDES for field in _side(side)),
 )
+_DIRECTIONS = [field for field in FIELDS if field.name.partition(".")[0] in JOINT]
 _WIDTHS = [field.width for field in FIELDS]
 WIDTH = sum(_WIDTHS)
 COLUMNS = {
@@ -87,7 +88,7 @@ def _centre() -> np.ndarray:
     """Standing with the arms down, which the features put at zero."""
     centre = np.zeros(WIDTH)
     centre[COLUMNS["height"]], centre[COLUMNS["contacts"]] = HIPS_HEIGHT, 0.5
-    for field in FIELDS[4:]:
+    for field in _DIRECTIONS:
         hangs = field.name.endswith("Arm")
         centre[COLUMNS[field.name]] = (0, -1, 0) if hangs else _rest_axis(field.name)
     return centre
@@ -97,7 +98,7 @@ def _mirroring() -> tuple[np.ndarray, np.ndarray]:
     order, signs = np.arange(WIDTH), np.ones(WIDTH, dtype=np.float32)
     signs[[COLUMNS["turn"].start, COLUMNS["velocity"].start]] = -1
     order[COLUMNS["contacts"]] = np.roll(order[COLUMNS["contacts"]], 2)
-    for field in FIELDS[4:]:
+    for field in _DIRECTIONS:
         joint, dot, roll = field.name.partition(".")
         twin = COLUMNS[NAMES[MIRRORED[JOINT[joint]]] + dot + roll]
         order[COLUMNS[field.name]] = np.arange(twin.start, twin.stop)
@@ -127,7 +128,7 @@ def encode(clip: Clip) -> np.ndarray:
         clip.root[:, [1]],
         contacts.planted(kinematics.positions(clip.root, world), clip.fps),
     ]
-    for field in FIELDS[4:]:
+    for field in _DIRECTIONS:
         reference = world[:, JOINT[field.relative_to]] if field.relative_to else facing
         direction = world[:, JOINT[field.name.partition(".")[0]]] @ _rest_axis(field.name)
         values.append(np.einsum("fi,fij->fj", direction, reference))

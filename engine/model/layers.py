@@ -17,7 +17,7 @@ def blocked(allowed: Tensor) -> Tensor:
     return torch.where(allowed, 0.0, -1e4)
 
 
-def _zeroed(layer: nn.Linear) -> nn.Linear:
+def zeroed(layer: nn.Linear) -> nn.Linear:
     nn.init.zeros_(layer.weight)
     return layer
 
@@ -30,9 +30,9 @@ class Layer(nn.Module):
         self.heads = heads
         self.query = nn.Linear(width, width, bias=False)
         self.key_value = nn.Linear(width, 2 * width, bias=False)
-        self.mix = _zeroed(nn.Linear(width, width, bias=False))
+        self.mix = zeroed(nn.Linear(width, width, bias=False))
         self.expand = nn.Linear(width, hidden)
-        self.contract = _zeroed(nn.Linear(hidden, width, bias=False))
+        self.contract = zeroed(nn.Linear(hidden, width, bias=False))
 
     def forward(
         self,

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from engine.model import features, text
-from engine.model.layers import Layer, blocked, sinusoids
+from engine.model.layers import Layer, blocked, sinusoids, zeroed
 from engine.model.reader import StepReader
 from engine.model.vocabulary import SIDES, Habit, Vocabulary
 
@@ -77,15 +77,13 @@ class TextSide(nn.Module):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         width, count = config.width, config.text_layers
-        self.from_mean = nn.Linear(text.WIDTH, width, bias=False)
-        nn.init.zeros_(self.from_mean.weight)
+        self.from_mean = zeroed(nn.Linear(text.WIDTH, width, bias=False))
         # A row for each action on each side and in general.
         self._first_arms_row = len(SIDES) * len(config.vocabulary.body)
         rows = self._first_arms_row + len(SIDES) * len(config.vocabulary.arms)
         self.meanings = nn.Parameter(0.5 * torch.randn(rows, width))
         self.from_tokens = nn.Linear(text.WIDTH, width)
-        self.from_end = nn.Linear(width, width, bias=False)
-        nn.init.zeros_(self.from_end.weight)
+        self.from_end = zeroed(nn.Linear(width, width, bias=False))
         self.among_steps = nn.ModuleList(Layer(width, config.heads, width) for _ in range(count))
         self.with_description = nn.ModuleList(
             Layer(width, config.heads, width) for _ in range(count)
@@ -144,8 +142,7 @@ class Network(nn.Module):
         likes = torch.linspace(-1.5, 1.5, config.heads)[:, None]
         slopes = torch.logspace(0, -1, config.layers)[:, None, None]
         self.distance_bias = nn.Parameter(-slopes * (distances - likes).abs())
-        self.to_motion = nn.Linear(width, config.patch * features.WIDTH)
-        nn.init.zeros_(self.to_motion.weight)
+        self.to_motion = zeroed(nn.Linear(width, config.patch * features.WIDTH))
 
     def condition(self, given: Conditions) -> Tensor:
         """[batch, tokens, width]: each token's step, its place in that step, and the description.

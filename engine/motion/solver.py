@@ -16,7 +16,7 @@ from engine.motion.skeleton import BONES, HINGE_AXES, JOINT, LEG_LENGTH, NAMES, 
 
 Points = Mapping[str, np.ndarray]  # by our joint names, each [frames, 3]
 
-X, Y, Z = np.eye(3)
+X, Y, _ = np.eye(3)
 _FASTEST_TWIST = np.radians(900)  # a second
 # A limb's three joints, the bone it hangs from, and the middle of its range on the left side.
 _LIMBS = (

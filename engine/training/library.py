@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.cleanup.hinges import smoothly_resampled
 from engine.model import features
+from engine.planning.sides import OPPOSITE
 from engine.training.labels import Segment
 from engine.training.pack import Pack
 from engine.training.pieces import MARGIN, Piece, state
 
 STORED_FPS = 30.0  # twice the model's, so that changing the speed does not blur fast moves
 STRIDE = STORED_FPS / features.FPS
-_OTHER_SIDE = {"left": "right", "right": "left", "": ""}
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Source:
 
     @property
     def side(self) -> str:
-        return _OTHER_SIDE[self.segment.side] if self.mirrored else self.segment.side
+        return OPPOSITE.get(self.segment.side, "") if self.mirrored else self.segment.side
 
     @property
     def direction(self) -> int:

@@ -96,12 +96,11 @@ class Samples:
 
     def _real(self, rng: np.random.Generator) -> _Window | None:
         """A window around one segment, with whichever others fit beside it. Gaps have no text."""
-        sources = self._library.by_action.get(self._stitcher.draw_action(rng))
-        centre = sources[rng.integers(len(sources))] if sources else None
+        sources = self._library.by_action[self._stitcher.draw_action(rng)]
+        centre = sources[rng.integers(len(sources))]
         length = self._frames * STRIDE
         if (
-            not centre
-            or centre.direction < 0
+            centre.direction < 0
             or centre.segment.part != "body"
             or centre.last - centre.first < 0.8 * length
         ):

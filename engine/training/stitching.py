@@ -92,10 +92,8 @@ class Stitcher:
     def _step(self, name: str, state: State, rng: Rng) -> Stitched | None:
         action, performer = self._actions[name], self._performer
         side = ("left", "right")[rng.integers(2)] * action.sided
-        if action.arms and rng.random() > min(0.5, performer.sizes.get(Pool(name, side), 0) / 60):
+        if action.arms and rng.random() >= min(0.5, performer.sizes.get(Pool(name, side), 0) / 60):
             return self._with_arms(name, side, state, rng)
-        if Pool(name, side) not in performer.sizes:
-            return None
         count = int(rng.integers(2, 5)) if action.counted and rng.random() < _COUNTED_SHARE else 1
         pool = Pool(name, side, count)
         if action.recovers and state is not None:
