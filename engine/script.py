@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 from uuid import uuid4
 
+from engine.controls import MOST_POSES, KeyPose, Route
 from engine.errors import FineMotionError
 
 SHORTEST_STEP_S = 0.2
@@ -32,12 +33,17 @@ class Step:
     text: str
     seconds: float | None = None
     id: str = field(default_factory=lambda: uuid4().hex, compare=False, repr=False)
+    poses: tuple[KeyPose, ...] = field(default=(), repr=False)
+    route: Route | None = None
 
     def __post_init__(self) -> None:
         check_text(self.name, "a step's name")
         check_text(self.text, "a step's text")
         if not self.text.strip():
             raise FineMotionError("a step has no text")
+        object.__setattr__(self, "poses", tuple(self.poses))
+        if len(self.poses) > MOST_POSES:
+            raise FineMotionError(f"a step has {len(self.poses)} poses; the limit is {MOST_POSES}")
         if self.seconds is None:
             return
         if isinstance(self.seconds, bool) or not isinstance(self.seconds, Real):

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from engine.errors import FineMotionError
 from engine.files import read_text
+from engine.json_fields import check_keys, parse_json, text_field
 from engine.planning.description import check_description
 from engine.script import Step
-from engine.step_files import SHOT_KEYS, check_keys, parse_json, script_from_json, text_field
+from engine.step_files import SHOT_KEYS, script_from_json
 
 MOST_BYTES = 50_000_000
 LARGEST_SEED = 2**63 - 1
@@ -44,7 +45,7 @@ def read_shots(path: Path) -> tuple[list[Shot], list[str]]:
         if not line.strip():
             continue
         try:
-            shot = _shot(place, line)
+            shot = _shot(place, line, path.parent)
             # macOS and Windows ignore case, and macOS also how an accent is encoded.
             file_name = unicodedata.normalize("NFD", shot.name.upper().casefold())
             first = shots.setdefault(file_name, shot)
@@ -57,14 +58,14 @@ def read_shots(path: Path) -> tuple[list[Shot], list[str]]:
     return list(shots.values()), problems
 
 
-def _shot(place: int, line: str) -> Shot:
+def _shot(place: int, line: str, folder: Path) -> Shot:
     fields = parse_json(line)
     if not isinstance(fields, dict):
         raise FineMotionError('a shot must be an object such as {"name": ..., "description": ...}')
     check_keys(list(fields), SHOT_KEYS)
     name, seed = _name(text_field(fields, "name")), _seed(fields.get("seed"))
     if fields.get("steps") not in (None, []):
-        script = script_from_json(fields)
+        script = script_from_json(fields, folder)
         return Shot(place, name, script.description, script.steps, seed)
     description = text_field(fields, "description")
     if not description:

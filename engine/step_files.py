@@ -1,20 +1,21 @@
 """Scripts as files: text, JSON and tables."""
 
-import difflib
 import json
 import re
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from engine.control_files import CONTROL_KEYS, controls_to_json, poses_from_json, route_from_json
 from engine.errors import FineMotionError, located
 from engine.files import read_text, write_bytes
+from engine.json_fields import check_keys, parse_json, text_field
 from engine.planning.amounts import take_seconds
 from engine.planning.marks import LIST_MARKER, has_marks, parse_marks, timed_step
 from engine.script import Script, Step
 from engine.tables import read_rows
 
+SUFFIXES = (".txt", ".json", ".csv", ".tsv")
 MOST_BYTES = 12_000_000
 STEP_KEYS = ("name", "text", "seconds")
 SHOT_KEYS = ("name", "description", "steps", "seed", "planner")
@@ -23,14 +24,16 @@ _NAMED_LINE = re.compile(r"\**([^\W\d][\w'-]*(?: [\w'-]+){0,3})\**:\**\s+(\S.*)"
 
 def read_script(path: Path) -> Script:
     """The script in a .txt, .json, .csv or .tsv file."""
-    reader = _READERS.get(path.suffix.lower())
-    if reader is None:
-        raise FineMotionError(f"{path}: a step file's name ends in {', '.join(_READERS)}")
+    suffix = path.suffix.lower()
+    if suffix not in SUFFIXES:
+        raise FineMotionError(f"{path}: a step file's name ends in {', '.join(SUFFIXES)}")
     text = read_text(path, MOST_BYTES)
     with located(str(path)):
         if "\0" in text:
             raise FineMotionError("this is not UTF-8 text; save it as UTF-8")
-        return reader(text)
+        if suffix == ".json":
+            return _read_json(text, path.parent)
+        return read_lines(text) if suffix == ".txt" else _read_table(text)
 
 
 def write_script(script: Script, path: Path) -> None:
@@ -40,30 +43,26 @@ def write_script(script: Script, path: Path) -> None:
 
 
 def script_to_json(script: Script) -> dict[str, Any]:
-    steps = [{key: getattr(step, key) for key in STEP_KEYS} for step in script.steps]
-    return {"description": script.description, "steps": steps}
+    return {"description": script.description, "steps": list(map(step_to_json, script.steps))}
 
 
-def parse_json(text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_without_duplicates)
-    except json.JSONDecodeError as error:
-        line = f"line {error.lineno}, " if "\n" in text else ""
-        raise FineMotionError(f"not JSON at {line}column {error.colno}: {error.msg}") from error
-    except (RecursionError, ValueError) as error:
-        raise FineMotionError("the JSON is nested too deeply or has too long a number") from error
+def step_to_json(step: Step) -> dict[str, Any]:
+    return {key: getattr(step, key) for key in STEP_KEYS} | controls_to_json(step)
 
 
-def check_keys(keys: Sequence[str], known: Sequence[str], what: str = "key") -> None:
-    for key in keys:
-        if key not in known:
-            close = difflib.get_close_matches(key.lower(), known, n=1)
-            hint = f"did you mean {close[0]!r}?" if close else f"use {', '.join(known)}"
-            raise FineMotionError(f"unknown {what} {key[:40]!r}; {hint}")
+def step_from_json(item: object, folder: Path | None) -> Step:
+    """A step is an object, or just its text. Poses may name files in `folder`, if there is one."""
+    fields = {"text": item} if isinstance(item, str) else item
+    if not isinstance(fields, dict):
+        raise FineMotionError('a step must be an object with a "text"')
+    check_keys(list(fields), (*STEP_KEYS, *CONTROL_KEYS))
+    name, text = text_field(fields, "name"), text_field(fields, "text")
+    poses, route = poses_from_json(fields, folder), route_from_json(fields)
+    return Step(name, text, fields.get("seconds"), poses=poses, route=route)
 
 
-def script_from_json(shot: dict[str, Any]) -> Script:
-    """The script of a shot object. A step is an object, or just its text."""
+def script_from_json(shot: dict[str, Any], folder: Path | None) -> Script:
+    """The script of a shot object."""
     check_keys(list(shot), SHOT_KEYS)
     items = shot.get("steps")
     if not isinstance(items, list):
@@ -71,40 +70,16 @@ def script_from_json(shot: dict[str, Any]) -> Script:
     steps = []
     for place, item in enumerate(items, 1):
         with located(f"step {place}"):
-            fields = {"text": item} if isinstance(item, str) else item
-            if not isinstance(fields, dict):
-                raise FineMotionError('a step must be an object with a "text"')
-            check_keys(list(fields), STEP_KEYS)
-            name, text = text_field(fields, "name"), text_field(fields, "text")
-            steps.append(Step(name, text, fields.get("seconds")))
+            steps.append(step_from_json(item, folder))
     return Script(text_field(shot, "description"), tuple(steps))
 
 
-def text_field(fields: dict[str, Any], key: str) -> str:
-    """A text value, which is empty when it is missing or null."""
-    value = fields.get(key)
-    if value is not None and not isinstance(value, str):
-        raise FineMotionError(f'"{key}" must be text in quotes')
-    if re.search("[\ud800-\udfff]", value or ""):
-        raise FineMotionError(f'"{key}" holds half of a Unicode character')
-    return (value or "").replace("\xa0", " ").strip()
-
-
-def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise FineMotionError(f"the key {key[:40]!r} is given twice")
-        fields[key] = value
-    return fields
-
-
-def _read_json(text: str) -> Script:
+def _read_json(text: str, folder: Path) -> Script:
     content = parse_json(text)
-    return script_from_json(content if isinstance(content, dict) else {"steps": content})
+    return script_from_json(content if isinstance(content, dict) else {"steps": content}, folder)
 
 
-def _read_lines(text: str) -> Script:
+def read_lines(text: str) -> Script:
     if has_marks(text):
         description, steps = parse_marks(text)
         return Script(description, tuple(steps))
@@ -150,11 +125,3 @@ def _seconds(cell: str) -> float:
     if seconds is None or rest:
         raise FineMotionError(f"seconds must be a number such as 2.5, not {cell[:40]!r}")
     return seconds
-
-
-_READERS: dict[str, Callable[[str], Script]] = {
-    ".txt": _read_lines,
-    ".json": _read_json,
-    ".csv": _read_table,
-    ".tsv": _read_table,
-}

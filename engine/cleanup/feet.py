@@ -15,6 +15,7 @@ from engine.motion.skeleton import BONES, JOINT, LEG_LENGTH, SIDES, TOE_HEIGHT
 _ACROSS = [0, 2]  # the floor's axes
 _FLESH = 0.03  # metres between any other joint and the floor
 _SWING_HEIGHT = 0.04
+_MOST_SWAY = 0.015
 _OTHERS = [joint for joint in JOINT.values() if joint not in contacts.POINTS]
 
 
@@ -74,8 +75,11 @@ def _bend_toes(world: np.ndarray, positions: np.ndarray) -> None:
         world[:, toe] = world[:, toe] @ Rotation.from_rotvec(bend).as_matrix()
 
 
-def plant_feet(clip: Clip, likely: np.ndarray) -> Clip:
-    """`likely` [frames, 4] is the model's belief that each of `contacts.POINTS` is planted."""
+def plant_feet(clip: Clip, likely: np.ndarray, keep_path: bool = False) -> Clip:
+    """`likely` [frames, 4] is the model's belief that each of `contacts.POINTS` is planted.
+
+    With `keep_path` the body only sways about its path, and the strides are made to fit.
+    """
     fps, world = clip.fps, clip.world_rotations()
     positions = kinematics.positions(clip.root, world)
     planted = np.interp(likely, (0.35, 0.7), (0, 1))
@@ -86,6 +90,10 @@ def plant_feet(clip: Clip, likely: np.ndarray) -> Clip:
     grip, slip = _grips(positions, planted, fps)
     shared = (grip[..., None] * slip).sum(axis=1)
     drift = _smooth(shared, 0.15, fps) / (_smooth(grip.sum(axis=1), 0.15, fps)[:, None] + 0.02)
+    if keep_path:
+        gone = drift.cumsum(axis=0)
+        sway = _MOST_SWAY * np.tanh((gone - _smooth(gone, 0.4, fps)) / _MOST_SWAY)
+        drift = np.diff(sway, axis=0, prepend=sway[:1])
     positions[1:, :, _ACROSS] -= drift.cumsum(axis=0)[:, None]
 
     ankles, hips = (positions[:, [JOINT[s + part] for s in SIDES]] for part in ("Foot", "UpLeg"))

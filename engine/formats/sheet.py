@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from engine.motion import kinematics
 from engine.motion.clip import Clip
 from engine.motion.rotations import about_y, heading
-from engine.motion.skeleton import side_of
+from engine.motion.skeleton import JOINT, side_of
 
 _CELL = (110, 190)  # pixels
 _PIXELS_PER_METRE = 66
@@ -20,11 +20,12 @@ _SMOOTHING = 2
 
 
 def strip(clip: Clip, poses: int, title: str = "", start_s: float = 0) -> Image.Image:
-    """`poses` evenly spaced figures over a fixed floor grid; left limbs blue, right orange."""
+    """`poses` evenly spaced figures over a fixed floor grid; left limbs blue, right orange; red nose."""
     width, height = (side * _SMOOTHING for side in _CELL)
     image = Image.new("RGB", (width * poses, height), "white")
     draw = ImageDraw.Draw(image)
-    bones = kinematics.bone_ends(clip.root, clip.world_rotations())
+    world = clip.world_rotations()
+    bones, gaze = kinematics.bone_ends(clip.root, world), world[:, JOINT["Head"], :, 2]
     camera = about_y(_CAMERA_TURN - heading(clip.local_rotations[:, 0], clip.fps)[0])
     screen = np.array([[1, 0], [0, -0.97], [0, 0.22]]) * _PIXELS_PER_METRE * _SMOOTHING
     grid = np.mgrid[-1:2, -1:2].reshape(2, -1).T * 0.5
@@ -42,6 +43,8 @@ def strip(clip: Clip, poses: int, title: str = "", start_s: float = 0) -> Image.
             draw.line(ends.ravel().tolist(), colour, 3 * _SMOOTHING)
             if name == "Head":
                 draw.circle(tuple(ends.mean(axis=0)), 6 * _SMOOTHING, fill=colour)
+                nose = np.outer((0.08, 0.17), gaze[frame]) @ camera.T @ screen + ends.mean(axis=0)
+                draw.line(nose.ravel().tolist(), "#c01c28", 2 * _SMOOTHING)
         time = frame / clip.fps
         step = next((s.step.name for s in reversed(clip.spans) if s.start_s <= time), "")
         corner = (cell * width + 4, height - 12 * _SMOOTHING)

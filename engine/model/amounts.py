@@ -1,11 +1,12 @@
-"""Steering the sampler's estimate of the path, so that a step turns or travels as far as it should.
+"""Steering the sampler's estimate, so that a step turns, travels and moves as much as it should.
 
-This is applied at every solver step, so the legs are generated to fit the corrected path.
+This is applied at every solver step, so the rest of the body is generated to fit.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,14 +14,20 @@ from engine.model import features
 
 _TURN, _VELOCITY = features.COLUMNS["turn"], features.COLUMNS["velocity"]
 _STRAIGHT_FOR = 45  # frames; a long walk is straightened piece by piece
+_MOST_GROWTH = 1.35
+_SETTLES_IN = 12  # frames
+_LIVELINESS = 0.25  # of the movement that is left in a body that keeps still
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Amount:
     frames: slice
-    radians: float | None  # to the left; zero is straight on
-    direction: tuple[float, float]  # leftward and forward
-    metres: tuple[float, float] | None  # the least and the most to go in that direction
+    radians: float | None = None  # to the left; zero is straight on
+    direction: tuple[float, float] = (0.0, 1.0)  # leftward and forward
+    metres: tuple[float, float] | None = None  # the least and the most to go in that direction
+    depth: tuple[float, float] | None = None  # the least and the most to get from the first pose
+    columns: np.ndarray | None = None  # the part of the pose that `depth` is for
+    still: bool = False
 
 
 def _unit(columns: slice) -> float:
@@ -35,17 +42,38 @@ def _change(rates: Tensor, total: Tensor | float) -> Tensor:
     return shape * (total - rates.sum()) / shape.sum()
 
 
-def steer(motion: Tensor, amounts: Sequence[Amount]) -> None:
-    """Correct [frames, width] features in place."""
+def _steer_path(motion: Tensor, amount: Amount) -> None:
+    turn, velocity = motion[:, _TURN.start], motion[:, _VELOCITY]
+    if amount.radians:
+        turn += _change(turn, amount.radians * _unit(_TURN))
+    elif amount.radians == 0:
+        for piece in turn.tensor_split(1 + len(turn) // _STRAIGHT_FOR):
+            piece -= piece.mean()
+    if amount.metres:
+        direction = velocity.new_tensor(amount.direction)
+        along, (least, most) = velocity @ direction, amount.metres
+        total = along.sum().clamp(least * _unit(_VELOCITY), most * _unit(_VELOCITY))
+        velocity += _change(along, total)[:, None] * direction
+
+
+def _steer_pose(motion: Tensor, amount: Amount) -> None:
+    if amount.depth:
+        away = (motion - motion[0]) * torch.as_tensor(amount.columns, device=motion.device)
+        reached = away.norm(dim=1).max() + 1e-6
+        motion += away * ((reached.clamp(*amount.depth) / reached).clamp(max=_MOST_GROWTH) - 1)
+    if amount.still and len(motion) > 3:
+        settled = min(_SETTLES_IN, len(motion) * 2 // 5)
+        rest = motion[settled:].mean(dim=0) * torch.as_tensor(~features.RATES, device=motion.device)
+        share = (torch.arange(len(motion), device=motion.device) / settled).clamp(max=1) ** 2
+        motion.lerp_(rest, (1 - _LIVELINESS) * share[:, None])
+
+
+def steer(motion: Tensor, amounts: Sequence[Amount], last: bool) -> None:
+    """Correct [frames, width] features in place.
+
+    Poses are left alone at the `last` solver step, which smooths them into their neighbours.
+    """
     for amount in amounts:
-        turn, velocity = motion[amount.frames, _TURN.start], motion[amount.frames, _VELOCITY]
-        if amount.radians:
-            turn += _change(turn, amount.radians * _unit(_TURN))
-        elif amount.radians == 0:
-            for piece in turn.tensor_split(1 + len(turn) // _STRAIGHT_FOR):
-                piece -= piece.mean()
-        if amount.metres:
-            direction = velocity.new_tensor(amount.direction)
-            along, (least, most) = velocity @ direction, amount.metres
-            total = along.sum().clamp(least * _unit(_VELOCITY), most * _unit(_VELOCITY))
-            velocity += _change(along, total)[:, None] * direction
+        _steer_path(motion[amount.frames], amount)
+        if not last:
+            _steer_pose(motion[amount.frames], amount)

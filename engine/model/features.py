@@ -72,6 +72,7 @@ COLUMNS = {
 }
 PART_OF_COLUMN = np.repeat([PARTS.index(field.part) for field in FIELDS], _WIDTHS)
 RATES = PARTS.index("path") == PART_OF_COLUMN  # the columns that scale with playing speed
+POSE = np.repeat([field.part != "path" and field.name != "contacts" for field in FIELDS], _WIDTHS)
 SCALES = np.repeat([field.scale for field in FIELDS], _WIDTHS)
 _BY_NAME = {field.name: field for field in FIELDS}
 
@@ -109,6 +110,22 @@ def _mirroring() -> tuple[np.ndarray, np.ndarray]:
 
 _CENTRE = _centre()
 _MIRROR_ORDER, _MIRROR_SIGNS = _mirroring()
+
+
+def columns_of(*joints: str) -> np.ndarray:
+    """[WIDTH] flags of the directions whose joints' names begin with one of `joints`."""
+    return np.repeat([field.name.startswith(joints) for field in FIELDS], _WIDTHS)
+
+
+def arm_columns(side: str) -> np.ndarray:
+    """[WIDTH] flags of the "left" or "right" arm, or of both."""
+    arms = [n for n, part in enumerate(PARTS) if part.endswith(f"{side.title()}Arm")]
+    return np.isin(PART_OF_COLUMN, arms)
+
+
+def overlaid_columns(side: str, head: bool) -> np.ndarray:
+    """[WIDTH] flags of what an action takes over: the head, one arm, or both and the head."""
+    return (columns_of("Neck", "Head") & (head or not side)) | (arm_columns(side) & (not head))
 
 
 def mirror(features: np.ndarray) -> np.ndarray:

@@ -23,9 +23,14 @@ def add_noise(x_0: Tensor, epsilon: Tensor, t: Tensor) -> Tensor:
     return torch.lerp(x_0, epsilon, t[:, None, None])
 
 
+def levels(steps: int) -> list[float]:
+    """The noise levels that the solver passes, from 1 to 0."""
+    return noise_level(torch.linspace(1, 0, steps + 1)).tolist()
+
+
 def solve(denoise: Denoise, epsilon: Tensor, steps: int) -> Tensor:
     """Euler steps from pure noise to a sample."""
     x_t = epsilon
-    for t, t_next in pairwise(noise_level(torch.linspace(1, 0, steps + 1)).tolist()):
+    for t, t_next in pairwise(levels(steps)):
         x_t = torch.lerp(denoise(x_t, t), x_t, t_next / t)
     return x_t

@@ -45,7 +45,7 @@ class Conditions:
     """All that the network is told, for a batch of windows."""
 
     step_means: Tensor  # [batch, steps, 512], CLIP's tokens averaged
-    step_labels: Tensor  # [batch, steps, 3], as `Vocabulary.numbers` gives them
+    step_labels: Tensor  # [batch, steps, 4], as `Vocabulary.numbers` gives them
     step_times: Tensor  # [batch, steps, 2], first frame and the one past the last; may overhang
     step_given: Tensor  # [batch, steps], False for padding and for steps without text
     description: Tensor  # [batch, tokens, 512], end token first
@@ -90,14 +90,12 @@ class TextSide(nn.Module):
         )
 
     def _meaning(self, labels: Tensor) -> Tensor:
-        body, arms, side = labels.unbind(dim=-1)
-        body_row, arms_row = len(SIDES) * body, self._first_arms_row + len(SIDES) * arms
+        body, arms, side, body_side = labels.unbind(dim=-1)
         general = SIDES.index("")
-        # A side belongs to the arms if they act, so that walking does not veer with a left wave.
-        sided = torch.where(arms > 0, arms_row, body_row) + side
-        rows = torch.stack([body_row + general, arms_row + general, sided])
-        found = functional.embedding(rows, self.meanings)
-        return found[:-1].sum(dim=0) + found[-1] * (side != general)[..., None]
+        rows = torch.stack([len(SIDES) * body, self._first_arms_row + len(SIDES) * arms])
+        sides = torch.stack([body_side.where(arms > 0, side), side.where(arms > 0, general)])
+        plain, sided = (functional.embedding(rows + n, self.meanings) for n in (general, sides))
+        return (plain + sided * (sides != general)[..., None]).sum(dim=0)
 
     def forward(self, given: Conditions) -> tuple[Tensor, Tensor]:
         """A feature for each step [batch, steps, width], and the end token's [batch, width]."""

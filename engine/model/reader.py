@@ -14,7 +14,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.model import text
-from engine.model.vocabulary import SIDES
+from engine.model.layers import zeroed
+from engine.model.vocabulary import PHASES, SIDES
 
 _BUCKETS = 16384
 
@@ -53,12 +54,17 @@ class StepReader(nn.Module):
             nn.Dropout(0.3),
             nn.Linear(hidden, sum(self.sizes)),
         )
+        # A lifted knee is all of one action and the opening of another, so each action has its
+        # own phases, on top of those that any action would have.
+        self.phases = nn.Linear(hidden, len(PHASES))
+        self.own_phases = zeroed(nn.Linear(hidden, (body + arms - 1) * len(PHASES), bias=False))
 
     def forward(self, means: Tensor, terms: Tensor) -> tuple[Tensor, ...]:
-        """Logits of body action, arms action and side, from [texts, 512] CLIP features."""
+        """Logits of body action, arms action, side, and [texts, actions, phases] phase."""
         length = (terms > 0).sum(dim=1, keepdim=True).clamp(min=1)
         means = self.norm(means)
         if self.training:
             means = means + 0.5 * torch.randn_like(means)
-        x = torch.cat([means, self.words(terms) / length.sqrt()], dim=1)
-        return tuple(self.judge(x).split(self.sizes, dim=1))
+        x = self.judge[:-1](torch.cat([means, self.words(terms) / length.sqrt()], dim=1))
+        phases = self.phases(x)[:, None] + self.own_phases(x).unflatten(1, (-1, len(PHASES)))
+        return (*self.judge[-1](x).split(self.sizes, dim=1), phases)

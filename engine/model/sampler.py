@@ -29,16 +29,27 @@ class Sampling:
 
 
 @dataclass(frozen=True, eq=False)
+class Known:
+    """Motion that is given, and that the rest is generated to fit."""
+
+    parts: np.ndarray  # [frames, parts] flags
+    motion: np.ndarray  # [frames, feature width]
+
+    @classmethod
+    def nothing(cls, frames: int) -> "Known":
+        return cls(np.zeros((frames, len(features.PARTS)), bool), np.zeros((frames, features.WIDTH)))
+
+
+@dataclass(frozen=True, eq=False)
 class Request:
     """All on the CPU."""
 
     means: Tensor  # [cues, 512]
-    labels: Tensor  # [cues, 3]
+    labels: Tensor  # [cues, 4]
     source_fps: Tensor  # [cues]
     times: Tensor  # [cues, 2], in frames
     description: Tensor  # [tokens, 512], end token first; there may be none
-    known: np.ndarray  # [frames, parts]
-    known_motion: np.ndarray  # [frames, feature width]
+    known: Known
     amounts: Sequence[Amount]
     loop: bool
 
@@ -53,7 +64,7 @@ def _windows(frames: int, patch: int, loop: bool) -> Tensor:
 
 
 def _conditions(request: Request, windows: Tensor) -> Conditions:
-    frames = len(request.known)
+    frames = len(request.known.parts)
     laps = (
         range(int(windows.min()) // frames, int(windows.max()) // frames + 1)
         if request.loop
@@ -75,7 +86,7 @@ def _conditions(request: Request, windows: Tensor) -> Conditions:
         description=tokens.expand(len(windows), -1, -1),
         description_given=(torch.arange(len(tokens)) < len(tokens) - 1).expand(len(windows), -1),
         source_fps=request.source_fps[cue_of_frame[windows % frames]],
-        known=torch.from_numpy(request.known)[windows % frames],
+        known=torch.from_numpy(request.known.parts)[windows % frames],
     )
 
 
@@ -87,7 +98,7 @@ def padded(frames: int, patch: int) -> int:
 @torch.inference_mode()
 def sample(network: Network, request: Request, seed: int, settings: Sampling) -> np.ndarray:
     """[frames, feature width]. Unless it is a loop, the frames must fill whole tokens."""
-    device, frames = network.distance_bias.device, len(request.known)
+    device, frames = network.distance_bias.device, len(request.known.parts)
     windows = _windows(frames, network.config.patch, request.loop)
     batches: list[Sequence[Tensor]] = []
     for some in windows.split(_WINDOWS_AT_ONCE):
@@ -95,8 +106,10 @@ def sample(network: Network, request: Request, seed: int, settings: Sampling) ->
         batches.append(((some % frames).to(device), network.condition(given), given.known))
     places = torch.arange(windows.shape[1], device=device)
     taper = (torch.minimum(places, places.flip(0)) + 1).clamp(max=_OVERLAP)[:, None].float() ** 2
-    known = torch.from_numpy(request.known[:, features.PART_OF_COLUMN]).to(device)
-    known_motion = torch.from_numpy(request.known_motion).float().to(device)
+    known = torch.from_numpy(request.known.parts[:, features.PART_OF_COLUMN]).to(device)
+    known_motion = torch.from_numpy(request.known.motion).float().to(device)
+
+    last_level = flow.levels(settings.steps)[-2]
 
     def denoise(x_t: Tensor, t: float) -> Tensor:
         x_t = torch.where(known, known_motion, x_t)
@@ -112,8 +125,8 @@ def sample(network: Network, request: Request, seed: int, settings: Sampling) ->
             for row, estimate in zip(rows, x_0, strict=True):
                 total.index_put_((row,), estimate * taper, accumulate=True)
                 weight.index_put_((row,), taper, accumulate=True)
-        x_0 = total / weight
-        steer(x_0, request.amounts)
+        x_0 = torch.where(known, known_motion, total / weight)
+        steer(x_0, request.amounts, last=t <= last_level)
         return torch.where(known, known_motion, x_0)
 
     # Drawn on the CPU, so that a seed means the same on every device.

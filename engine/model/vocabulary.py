@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 SIDES = ("left", "right", "")
+# A step is a whole action, or one of the small steps that an action has been spread over.
+PHASES = ("whole", "opening", "middle", "closing")
 
 
 class Label(NamedTuple):
@@ -12,7 +14,8 @@ class Label(NamedTuple):
 
     body: str  # an action, or "" if only the arms act
     arms: str  # an action of the arms alone, or ""
-    side: str  # "left", "right", or "" for none in particular
+    side: str  # "left", "right", or "" for none in particular; of the arms, if they act
+    body_side: str = ""  # of the body's action, if the arms act too
 
     @property
     def action(self) -> str:
@@ -34,6 +37,13 @@ class Habit(NamedTuple):
     direction: Sequence[float] = (0.0, 0.0)  # toward its side and forward, if it travels
     speed: float = 0.0  # m/s that way
     metres: float = 0.0  # that way, if it is done once
+    recovers: bool = False  # it returns to standing
+    carries: bool = True  # the arms can do something else meanwhile
+    head: bool = False  # it is laid over the body like an action of the arms, but moves the head
+    flies: bool = False  # it leaves the floor, so gravity sets its pace
+    graded: bool = False  # its name already says how fast or how far
+    manner_of: str = ""  # the plain action that it is a form of
+    depth: float = 0.0  # the furthest that its pose gets from the first, in features
 
 
 @dataclass(frozen=True)
@@ -42,13 +52,14 @@ class Vocabulary:
     arms: tuple[str, ...] = ("",)
     habits: Mapping[str, Habit] = field(default_factory=dict)
 
-    def numbers(self, label: Label) -> tuple[int, int, int]:
-        body, arms = self.body.index(label.body), self.arms.index(label.arms)
-        return body, arms, SIDES.index(label.side)
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """Those of the body and then those of the arms, after "" for an unknown one."""
+        return self.body + self.arms[1:]
 
-    def label(self, body: int, arms: int, side: int) -> Label:
-        """The inverse of `numbers`."""
-        return Label(self.body[body], self.arms[arms], SIDES[side])
+    def numbers(self, label: Label) -> tuple[int, int, int, int]:
+        body, arms = self.body.index(label.body), self.arms.index(label.arms)
+        return body, arms, SIDES.index(label.side), SIDES.index(label.body_side)
 
     def habit(self, action: str) -> Habit:
         return self.habits.get(action, Habit())

@@ -7,13 +7,15 @@ from pathlib import Path
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
+from torch import Tensor
 
 from engine.errors import FineMotionError
 from engine.files import write_bytes
 from engine.model.network import Network, NetworkConfig
+from engine.model.vocabulary import PHASES, SIDES
 
 SHIPPED = Path(str(files("assets") / "studio.safetensors"))
-VERSION = 1
+VERSION = 2
 
 
 def check_version(version: int, newest: int, path: Path) -> None:
@@ -21,6 +23,19 @@ def check_version(version: int, newest: int, path: Path) -> None:
         raise FineMotionError(
             f"{path} is in format {version} and this program reads up to {newest}; update it"
         )
+
+
+def upgraded(tensors: dict[str, Tensor], version: int) -> dict[str, Tensor]:
+    """A network's tensors as the newest format has them."""
+    if version < 2:  # its reader takes every step for a whole action
+        outputs, hidden = tensors["reader.judge.4.weight"].shape
+        actions = outputs - len(SIDES) - 1
+        tensors = tensors | {
+            "reader.phases.weight": torch.zeros(len(PHASES), hidden),
+            "reader.phases.bias": torch.tensor([5.0 * (each == "whole") for each in PHASES]),
+            "reader.own_phases.weight": torch.zeros(actions * len(PHASES), hidden),
+        }
+    return tensors
 
 
 def save_weights(network: Network, path: Path) -> None:
@@ -46,7 +61,7 @@ def load_weights(path: Path) -> Network:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         with torch.random.fork_rng(devices=[]):  # building it draws random numbers
             network = Network(config)
-        network.load_state_dict(tensors)
+        network.load_state_dict(upgraded(tensors, int(header["version"])))
     except OSError as error:
         raise FineMotionError(f"cannot read the weights {path}: {error}") from error
     except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:

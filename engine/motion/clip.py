@@ -1,12 +1,15 @@
 """A piece of motion on our skeleton."""
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from scipy.spatial.transform import Rotation
 
+from engine.controls import KeyPose
 from engine.errors import FineMotionError
 from engine.motion import kinematics, rotations
 from engine.motion.skeleton import MIRRORED
@@ -39,12 +42,29 @@ class Clip:
     fps: float
     spans: tuple[Span, ...] = ()  # empty unless the clip was generated
 
+    @classmethod
+    def of(cls, pose: KeyPose) -> "Clip":
+        """One frame, above the origin."""
+        turns = Rotation.from_rotvec(np.reshape(pose.rotations, (1, -1, 3))).as_matrix()
+        return cls(np.array([[0, pose.height, 0]]), turns, DEFAULT_FPS)
+
     def __len__(self) -> int:
         return len(self.root)
 
     @property
     def seconds(self) -> float:
         return (len(self) - 1) / self.fps
+
+    def frames_of(self, span: Span) -> tuple[int, int]:
+        """Its first and last frames. Neighbours share one."""
+        return round(span.start_s * self.fps), min(round(span.end_s * self.fps), len(self) - 1)
+
+    def key_pose(self, frame: int, at: float = 1.0) -> KeyPose:
+        """The pose on `frame`, for a step to reach `at` that share of its length."""
+        if isinstance(frame, bool) or not isinstance(frame, Integral) or not 0 <= frame < len(self):
+            raise FineMotionError(f"there is no frame {frame!r}: they run from 0 to {len(self) - 1}")
+        turns = Rotation.from_matrix(self.local_rotations[frame]).as_rotvec()
+        return KeyPose(at, round(self.root[frame, 1].item(), 5), tuple(turns.round(5).ravel()))
 
     def world_rotations(self) -> np.ndarray:
         """[frames, 22, 3, 3]"""

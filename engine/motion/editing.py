@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 import numpy as np
 
@@ -26,15 +27,17 @@ def moved_to(clip: Clip, other: Clip, frame: int = 0, other_frame: int = -1) -> 
     return replace(clip, root=root, local_rotations=local)
 
 
-def eased_to(clip: Clip, frame: int, other: Clip, other_frame: int) -> Clip:
-    """`clip` with the other's pose on its first (0) or last (-1) frame, fading over `BLEND_S`."""
-    pose = moved_to(other, clip, other_frame, frame)
+def eased_to(clip: Clip, frame: int, other: Clip, other_frame: int, room: float = inf) -> Clip:
+    """`clip` with the other's pose on `frame`, fading over `BLEND_S` or `room` frames if less."""
+    other_frame %= len(other)
+    pose = moved_to(cut(other, other_frame, other_frame), clip, 0, frame)
     distance = np.abs(np.arange(len(clip)) - frame % len(clip))
-    fade = np.cos(np.pi / 2 * (distance / min(BLEND_S * clip.fps, len(clip) - 1)).clip(max=1)) ** 2
+    reach = min(BLEND_S * clip.fps, len(clip) - 1, room)
+    fade = np.cos(np.pi / 2 * (distance / reach).clip(max=1)) ** 2
     near, local = fade > 1e-9, clip.local_rotations.copy()
-    change = pose.local_rotations[other_frame] @ local[frame].swapaxes(-1, -2)
+    change = pose.local_rotations[0] @ local[frame].swapaxes(-1, -2)
     local[near] = blend(local[near], change @ local[near], fade[near, None])
-    root = clip.root + np.outer(fade * near, pose.root[other_frame] - clip.root[frame])
+    root = clip.root + np.outer(fade * near, pose.root[0] - clip.root[frame])
     return replace(clip, root=root, local_rotations=local)
 
 
@@ -43,5 +46,10 @@ def chained(clips: Sequence[Clip]) -> Clip:
     placed = [clips[0]]
     for clip in clips[1:]:
         placed.append(cut(moved_to(clip, placed[-1]), 1, len(clip) - 1))
-    root = np.concatenate([clip.root for clip in placed])
-    return Clip(root, np.concatenate([clip.local_rotations for clip in placed]), clips[0].fps)
+    return joined(placed)
+
+
+def joined(clips: Sequence[Clip]) -> Clip:
+    """All of their frames, as they are."""
+    root = np.concatenate([clip.root for clip in clips])
+    return Clip(root, np.concatenate([clip.local_rotations for clip in clips]), clips[0].fps)

@@ -3,6 +3,7 @@
 import re
 
 _SIDE = re.compile(r"\b(left|right)(?=\b|wards?\b)", re.I)
+_SWAPPED = re.compile(r"\b(left|right|(?:counter-?|anti-?)?clockwise)(?=\b|wards?\b|most\b)", re.I)
 OTHER_SIDE = re.compile(
     r"\b(other|opposite)(?= (side|way|direction|leg|foot|knee|arm|hand|fist|one)\b|$)", re.I
 )
@@ -16,7 +17,7 @@ def first_side(text: str) -> str | None:
 
 def swap_sides(text: str) -> str:
     def swap(match: re.Match[str]) -> str:
-        other = OPPOSITE[match[0].lower()]
+        other = (OPPOSITE | {"clockwise": "counterclockwise"}).get(match[0].lower(), "clockwise")
         return other.capitalize() if match[0][0].isupper() else other
 
-    return _SIDE.sub(swap, text)
+    return _SWAPPED.sub(swap, text)

@@ -12,6 +12,7 @@ class Action:
     means: str
     sided: bool = False
     arms: bool = False
+    head: bool = False
     ongoing: bool = False
     travels: bool = False
     counted: bool = False
@@ -20,12 +21,18 @@ class Action:
     stays: bool = False
     recovers: bool = False
     carries: bool = False
+    held_out: str = ""
     reversible: bool = False
     rests_in: str = ""
     also: str = ""
+    graded: bool = False
+    manner_of: str = ""
     share: float = 1.0
     words: str = ""
     described: str = ""
+
+    def may_carry(self, arms: str) -> bool:
+        return self.carries and arms not in self.held_out.split()
 
     def label(self, name: str, side: str = "") -> Label:
         return Label("", name, side) if self.arms else Label(name, "", side)
@@ -53,6 +60,7 @@ class Phrase:
     text: str
     label: Label
     split: str  # "train", or "val" for wording that is held out
+    phase: str = "whole"  # or which small part of the action it is: see `vocabulary.PHASES`
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from engine.errors import FineMotionError
 from engine.files import write_bytes
 from engine.model import features
 from engine.model.network import Network, NetworkConfig
-from engine.model.weights import check_version, save_weights
+from engine.model.weights import VERSION, check_version, save_weights, upgraded
 from engine.training.config import TrainingConfig
 from engine.training.loss import flow_loss
 from engine.training.muon import Muon
@@ -28,7 +28,6 @@ from engine.training.samples import Batch, Samples
 from engine.training.start import starting_network
 
 CHECKPOINT, WEIGHTS, LOG = "checkpoint.pt", "studio.safetensors", "log.jsonl"
-VERSION = 1
 _WARM_UP_STEPS = 60
 _VALIDATION_BATCHES = 4
 
@@ -112,13 +111,13 @@ class Run:
         except (OSError, RuntimeError, KeyError, EOFError, pickle.UnpicklingError) as error:
             raise FineMotionError(f"{path} is missing or damaged") from error
         network = Network(NetworkConfig.from_dict(saved["network_config"]))
-        network.load_state_dict(saved["network"])
+        network.load_state_dict(upgraded(saved["network"], saved["version"]))
         if unknown := set(pack.actions) - set(network.config.vocabulary.habits):
             raise FineMotionError(
                 f"{folder} was started on a pack without the action {min(unknown)}"
             )
         run = cls(pack, folder, TrainingConfig(**saved["config"]), network, device)
-        run.averaged.load_state_dict(saved["averaged"])
+        run.averaged.load_state_dict(upgraded(saved["averaged"], saved["version"]))
         for optimiser, state in zip(run._optimisers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
         run.step, run.seconds = saved["step"], saved["seconds"]

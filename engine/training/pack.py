@@ -21,7 +21,7 @@ from engine.motion.clip import Clip
 from engine.motion.skeleton import NAMES
 from engine.training.labels import Action, Description, Phrase, Segment
 
-VERSION = 1
+VERSION = 2
 _STEPS_A_RADIAN = 256
 _STEPS_A_METRE = 1000
 _STEPS_A_TEXT_UNIT = 16
@@ -99,7 +99,7 @@ def load_pack(path: Path) -> Pack:
         splits=dict(zip(keys, splits, strict=True)),
         actions={name: Action(**entry) for name, entry in index["actions"].items()},
         segments=[Segment(*row) for row in index["segments"]],
-        phrases=[Phrase(text, Label(*label), split) for text, label, split in index["phrases"]],
+        phrases=[Phrase(text, Label(*label), *rest) for text, label, *rest in index["phrases"]],
         phrase_means=means,
         descriptions=[Description(*row) for row in index["descriptions"]],
         description_tokens=tokens,

@@ -9,7 +9,7 @@ from numpy.random import Generator as Rng
 from engine.model import features
 from engine.training.labels import Action
 from engine.training.library import STORED_FPS, STRIDE, Library, Source
-from engine.training.pieces import MARGIN, Piece, frames_in, gap, with_arms
+from engine.training.pieces import MARGIN, Piece, frames_in, gap, overlaid
 
 _ENTRY_EVERY = 4  # stored frames
 _LONGEST_ONE_OFF_S = 4.2
@@ -82,9 +82,8 @@ class Performer:
     ) -> Piece:
         piece = self._library.piece(source, start, end, frames, hold)
         if source.segment.part == "legs" and STANDING in self.sizes:
-            return with_arms(
-                [piece], self.keep_on(STANDING, None, len(piece) + 2 * MARGIN, rng), ""
-            )
+            relaxed = self.keep_on(STANDING, None, len(piece) + 2 * MARGIN, rng)
+            return overlaid([piece], relaxed, features.arm_columns(""))
         return piece
 
     def keep_on(self, pool: Pool, state: State, frames: int, rng: Rng) -> list[Piece]:
@@ -133,9 +132,10 @@ class Performer:
     def lay_arms_over(self, body: list[Piece], name: str, side: str, rng: Rng) -> Piece:
         """`body`, with an action of the arms in place of its own."""
         pool, frames = Pool(name, side, arms_only=True), sum(map(len, body))
+        columns = features.overlaid_columns(side, self._actions[name].head)
         if self._actions[name].ongoing:
-            return with_arms(body, self.keep_on(pool, None, frames + 2 * MARGIN, rng), side)
+            return overlaid(body, self.keep_on(pool, None, frames + 2 * MARGIN, rng), columns)
         source, _ = self._enter(pool, None, rng)
         moving = min(frames, frames_in(source.seconds * rng.uniform(0.8, 1.3)))
         arms = self._library.piece(source, source.start, source.end, moving, frames - moving + 1)
-        return with_arms(body, [arms], side)
+        return overlaid(body, [arms], columns)

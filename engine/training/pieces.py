@@ -76,9 +76,8 @@ def _whole(pieces: list[Piece]) -> np.ndarray:
     return np.vstack([pieces[0].motion[:MARGIN], join(pieces)[0], pieces[-1].motion[-MARGIN:]])
 
 
-def with_arms(body: list[Piece], arms: list[Piece], side: str) -> Piece:
-    """`body` as one piece, with the arm on `side` (or both) of `arms`, which is no shorter."""
-    acting = [n for n, part in enumerate(features.PARTS) if part.endswith(f"{side.title()}Arm")]
-    columns, motion = np.isin(features.PART_OF_COLUMN, acting), _whole(body)
+def overlaid(body: list[Piece], arms: list[Piece], columns: np.ndarray) -> Piece:
+    """`body` as one piece, with some `columns` of `arms`, which is no shorter."""
+    motion = _whole(body)
     motion[:, columns] = _whole(arms)[: len(motion), columns]
     return Piece(motion, min(body[0].fps, arms[0].fps))

@@ -6,13 +6,22 @@ from torch.nn import functional
 
 from engine.model import reader
 from engine.model.network import Network
+from engine.model.vocabulary import PHASES
 from engine.training.pack import Pack
 
 _BATCH = 256
 
 
 def _targets(network: Network, pack: Pack) -> Tensor:
-    return torch.tensor([network.config.vocabulary.numbers(p.label) for p in pack.phrases])
+    """[phrases, 5]: body, arms, side, phase, and the action whose phase that is."""
+    vocabulary = network.config.vocabulary
+    actions = {name: number for number, name in enumerate(vocabulary.actions)}
+    return torch.tensor(
+        [
+            (*vocabulary.numbers(p.label)[:3], PHASES.index(p.phase), actions[p.label.action])
+            for p in pack.phrases
+        ]
+    )
 
 
 def _of_split(pack: Pack, split: str) -> Tensor:
@@ -28,6 +37,8 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
     groups = [
         {"params": model.words.parameters(), "lr": 0.03, "weight_decay": 0.0},
         {"params": model.judge.parameters(), "lr": 0.003, "weight_decay": 0.2},
+        {"params": model.phases.parameters(), "lr": 0.003, "weight_decay": 0.2},
+        {"params": model.own_phases.parameters(), "lr": 0.001, "weight_decay": 1.0},
     ]
     optimiser = torch.optim.AdamW(groups, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
@@ -35,10 +46,12 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
         batch = rows[torch.randint(len(rows), (_BATCH,))]
         # Dropping words makes each of them count, and leaves CLIP to cope with unseen ones.
         kept = torch.rand(terms[batch].shape) < torch.rand(_BATCH, 1) + 0.1
-        logits = model(means[batch], terms[batch] * kept)
+        *logits, phases = model(means[batch], terms[batch] * kept)
+        *wanted, actions = targets[batch].T
+        logits.append(phases[torch.arange(_BATCH), actions])
         losses = [
             functional.cross_entropy(each, target, label_smoothing=0.03)
-            for each, target in zip(logits, targets[batch].T, strict=True)
+            for each, target in zip(logits, wanted, strict=True)
         ]
         optimiser.zero_grad()
         torch.stack(losses).sum().backward()
@@ -49,9 +62,10 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
 
 @torch.no_grad()
 def held_out_accuracy(network: Network, pack: Pack) -> float:
-    """The share of held-out phrases whose actions and side are all read right."""
+    """The share of held-out phrases for whole actions whose actions and side are read right."""
     rows = _of_split(pack, "val")
+    rows = rows[[pack.phrases[row].phase == "whole" for row in rows]]
     terms = reader.terms([pack.phrases[row].text for row in rows])
     logits = network.reader.eval()(torch.from_numpy(pack.phrase_means)[rows], terms)
-    read = torch.stack([each.argmax(dim=1) for each in logits], dim=1)
-    return float((read == _targets(network, pack)[rows]).all(dim=1).float().mean())
+    read = torch.stack([each.argmax(dim=1) for each in logits[:3]], dim=1)
+    return float((read == _targets(network, pack)[rows, :3]).all(dim=1).float().mean())

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter1d
 from torch import Tensor
 
 from engine.model import features, text
@@ -19,7 +20,8 @@ from engine.training.stitching import Stitcher
 _REAL_SHARE = 0.15
 _NO_TEXT_SHARE = 0.08  # for guidance
 _DESCRIBED_SHARE = 0.45
-_KNOWN_SHARE = 0.2
+_KNOWN_SHARE = 0.3
+_STRAY_TEXT_SHARE = 0.2  # a neighbour or the description may overrule a step's own words
 _MOST_STEPS = 7
 _MOST_TOKENS = 14
 
@@ -51,19 +53,22 @@ def _in_turn(
 
 
 def _known(frames: int, rng: np.random.Generator) -> np.ndarray:
-    """[frames, parts]: a start to continue, both ends, key poses, or some parts throughout."""
+    """[frames, parts]: a start to continue, both ends, key poses, or the path."""
     known = np.zeros((frames, len(features.PARTS)), dtype=bool)
     kind = rng.random()
-    if kind < 0.55:
+    if kind < 0.35:
         known[: rng.integers(2, frames // 2)] = True
-    if 0.25 < kind < 0.65:
+    if 0.12 < kind < 0.45:
         known[-rng.integers(2, frames // 3) :] = True
-    if 0.65 <= kind < 0.85:
+    if 0.4 <= kind < 0.78:
         known[rng.integers(frames, size=rng.integers(1, 5)), 1:] = True
-    if kind >= 0.85:
-        known[:, rng.choice(len(features.PARTS), rng.integers(1, 3))] = True
-        known[:, 0] |= rng.random() < 0.5
+    known[:, 0] |= kind >= 0.72
     return known
+
+
+def _smooth_path(motion: np.ndarray) -> None:
+    """A drawn path has none of the sway of a real one."""
+    motion[:, features.RATES] = gaussian_filter1d(motion[:, features.RATES], 3, axis=0)
 
 
 class Samples:
@@ -154,14 +159,21 @@ class Samples:
         also = self._pack.actions[label.body].also if label.body else ""
         if also in self._pack.actions and rng.random() < 0.2:
             label = label._replace(body=also)
-        if label.body == "stand" and rng.random() < 0.08:
+        if label == ("stand", "", "", "") and rng.random() < 0.08:
             return Label("", "", "")  # asked for something unknown, the figure just stands
         return label
 
-    def _phrase(self, label: Label, rng: np.random.Generator) -> int | None:
-        """Any text that is true of the label; it need not name the side."""
-        texts = self._phrases[label] + self._phrases[label._replace(side="")] * bool(label.side)
-        return texts[rng.integers(len(texts))] if texts else None
+    def _phrase(self, label: Label, rng: np.random.Generator) -> int:
+        """As a rule, any text that is true of the label, or of one of its two actions."""
+        body, arms, side, body_side = label
+        texts = self._phrases[Label(body, arms, side or body_side)]
+        if body and arms and (not texts or rng.random() < 0.5):
+            texts = self._phrases[Label(body, "", body_side)] + self._phrases[Label("", arms, side)]
+        elif side:
+            texts = texts + self._phrases[Label(body, arms, "")]
+        if not texts or rng.random() < _STRAY_TEXT_SHARE:
+            return int(rng.integers(len(self._pack.phrases)))
+        return texts[rng.integers(len(texts))]
 
     def _describe(
         self, window: _Window, labels: list[Label], rng: np.random.Generator
@@ -179,7 +191,7 @@ class Samples:
 
     def batch(self, size: int, rng: np.random.Generator) -> Batch:
         means = np.zeros((size, _MOST_STEPS, text.WIDTH), np.float32)
-        numbers = np.zeros((size, _MOST_STEPS, 3), np.int64)
+        numbers = np.zeros((size, _MOST_STEPS, 4), np.int64)
         times = np.zeros((size, _MOST_STEPS, 2), np.float32)
         worded = np.zeros((size, _MOST_STEPS), bool)
         tokens = np.zeros((size, _MOST_TOKENS, text.WIDTH), np.float32)
@@ -192,6 +204,8 @@ class Samples:
             windows.append(window)
             if rng.random() < _KNOWN_SHARE:
                 known[row] = _known(self._frames, rng)
+                if known[row, :, 0].all() and rng.random() < 0.6:
+                    _smooth_path(window.motion)
             if rng.random() < _NO_TEXT_SHARE:
                 continue
             steps = [step for step in window.steps if step[2] > 0][:_MOST_STEPS]
@@ -201,10 +215,9 @@ class Samples:
                 tokens[row, : len(sentence)], described[row, : len(sentence)] = sentence, True
             for place, label in enumerate(labels):
                 told = self._as_told(label, rng)
-                if (index := self._phrase(told, rng)) is not None:
-                    means[row, place] = self._pack.phrase_means[index]
-                    numbers[row, place] = self._vocabulary.numbers(told)
-                    times[row, place], worded[row, place] = steps[place][1:], True
+                means[row, place] = self._pack.phrase_means[self._phrase(told, rng)]
+                numbers[row, place] = self._vocabulary.numbers(told)
+                times[row, place], worded[row, place] = steps[place][1:], True
 
         def stacked(name: str) -> Tensor:
             return torch.from_numpy(np.array([getattr(w, name) for w in windows], np.float32))

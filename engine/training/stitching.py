@@ -7,15 +7,16 @@ import numpy as np
 from numpy.random import Generator as Rng
 
 from engine.errors import FineMotionError
+from engine.model import features
 from engine.model.vocabulary import Label
 from engine.training.labels import Action
 from engine.training.library import STORED_FPS, Library
 from engine.training.performer import STANDING, Performer, Pool, State
-from engine.training.pieces import MARGIN, Piece, frames_in, gap
+from engine.training.pieces import MARGIN, Piece, frames_in, gap, overlaid
 
 _NEEDS_LINK = 14.0  # gaps between states
 _TOO_FAR = 45.0
-_CARRIED_SHARE = 0.3  # of arm actions, done while the body does something else
+_CARRIED_SHARE = 0.45  # of arm actions, done while the body does something else
 _WIND_UP = 3  # frames
 _COUNTED_SHARE = 0.15
 
@@ -42,6 +43,7 @@ class Stitcher:
             )
         self._odds = np.cumsum([actions[name].share for name in self._names])
         self._carriers = [name for name in self._names if actions[name].carries]
+        self._overlays = [name for name in self._names if actions[name].arms]
         self._recoveries = [name for name in self._names if actions[name].recovers]
         self._links = list(self._find_links(library))
         self._link_states = np.array([(piece.start, piece.end) for piece, _ in self._links])
@@ -71,28 +73,42 @@ class Stitcher:
             best = (gaps * rng.uniform(1, 1.5, len(gaps))).argmin()
             piece, stops = self._links[best]
             if gaps[best] < 0.7 * direct:
-                if stops and self._actions[before.label.action].ongoing:
+                if stops and self._actions[before.label.action].ongoing and not before.label.arms:
                     before.pieces.append(piece)
                 else:
                     after.pieces.insert(0, piece)
                 return True
         return bool(direct < _TOO_FAR)
 
+    def _side(self, name: str, rng: Rng) -> str:
+        return ("left", "right")[rng.integers(2)] * self._actions[name].sided
+
+    def _draw(self, names: list[str], rng: Rng) -> str:
+        """One of `names` by its share, or "" if there are none."""
+        odds = np.cumsum([self._actions[name].share for name in names])
+        return names[np.searchsorted(odds, rng.random() * odds[-1])] if names else ""
+
+    def _carrier(self, arms: str, rng: Rng) -> Pool:
+        """An action of the body for these arms to be laid over."""
+        name = self._draw([n for n in self._carriers if self._actions[n].may_carry(arms)], rng)
+        return Pool(name, name and self._side(name, rng))
+
     def _with_arms(self, name: str, side: str, state: State, rng: Rng) -> Stitched | None:
-        performer, body = self._performer, ""
-        if self._carriers and rng.random() < _CARRIED_SHARE:
-            body = self._carriers[rng.integers(len(self._carriers))]
-            pieces = performer.perform(Pool(body), state, rng)
+        performer = self._performer
+        body = self._carrier(name, rng) if rng.random() < _CARRIED_SHARE else Pool("")
+        if body.action:
+            pieces = performer.perform(body, state, rng)
         elif STANDING in performer.sizes:
             pieces = performer.keep_on(STANDING, state, frames_in(rng.uniform(1.3, 3.2)), rng)
         else:
             return None
-        return Stitched(Label(body, name, side), [performer.lay_arms_over(pieces, name, side, rng)])
+        label = Label(body.action, name, side, body.side)
+        return Stitched(label, [performer.lay_arms_over(pieces, name, side, rng)])
 
     def _step(self, name: str, state: State, rng: Rng) -> Stitched | None:
-        action, performer = self._actions[name], self._performer
-        side = ("left", "right")[rng.integers(2)] * action.sided
-        if action.arms and rng.random() >= min(0.5, performer.sizes.get(Pool(name, side), 0) / 60):
+        action, performer, side = self._actions[name], self._performer, self._side(name, rng)
+        whole_bodies = performer.sizes.get(Pool(name, side), 0) / (60 if action.stays else 10)
+        if action.arms and rng.random() >= min(0.4, whole_bodies):
             return self._with_arms(name, side, state, rng)
         count = int(rng.integers(2, 5)) if action.counted and rng.random() < _COUNTED_SHARE else 1
         pool = Pool(name, side, count)
@@ -102,20 +118,38 @@ class Stitcher:
         return Stitched(action.label(name, side), performer.perform(pool, state, rng), count)
 
     def _after_a_pose(self, last: Stitched, rng: Rng) -> Stitched | None:
-        """Sometimes a step that holds the pose, or the one that leaves it."""
-        choice, piece = rng.random(), last.pieces[-1]
-        if choice < 0.1:
+        """Sometimes a step that holds all of the pose or a part of it, or one that leaves it."""
+        choice, piece, label = rng.random(), last.pieces[-1], last.label
+        if choice < 0.1 and (not label.body or self._stays(label.body)):
             return Stitched(Label("hold", "", ""), [piece.held(frames_in(rng.uniform(0.6, 2)))])
         if choice < 0.3 and self._recoveries:
             name = min(self._recoveries, key=lambda n: self._performer.distance(Pool(n), piece.end))
             return self._step(name, piece.end, rng)
+        if choice < 0.48 and self._stays(label.arms):
+            return self._under_held_arms(last, rng)
+        if choice < 0.48 and not label.arms and (name := self._draw(self._overlays, rng)):
+            side, body = self._side(name, rng), piece.held(frames_in(rng.uniform(1.3, 3)))
+            arms = self._performer.lay_arms_over([body], name, side, rng)
+            return Stitched(Label("hold", name, side), [arms])
         return None
+
+    def _under_held_arms(self, last: Stitched, rng: Rng) -> Stitched | None:
+        piece, (_, arms, side, _) = last.pieces[-1], last.label
+        if not (body := self._carrier(arms, rng)).action:
+            return None
+        pieces = self._performer.perform(body, piece.end, rng)
+        columns = features.overlaid_columns(side, self._actions[arms].head)
+        both = overlaid(pieces, [piece.held(sum(map(len, pieces)))], columns)
+        return Stitched(Label(body.action, arms, side, body.side), [both])
 
     def draw_action(self, rng: Rng) -> str:
         return self._names[np.searchsorted(self._odds, rng.random() * self._odds[-1])]
 
+    def _stays(self, name: str) -> bool:
+        return bool(name) and self._actions[name].stays
+
     def _is_posed(self, step: Stitched) -> bool:
-        return any(self._actions[name].stays for name in step.label[:2] if name)
+        return self._stays(step.label.body) or self._stays(step.label.arms)
 
     def _opening(self, rng: Rng) -> tuple[list[Stitched], int]:
         """A first step, after some frames of standing if it is one that begins from there."""
@@ -144,6 +178,6 @@ class Stitcher:
             if step and (not last or self._link(last, step, rng) or rng.random() < 0.1):
                 steps.append(step)
         # A figure that is still stays so to the end of its step; the wind-up belongs to the next.
-        still = [s.label.body in ("stand", "hold") or self._is_posed(s) for s in steps]
+        still = [s.label.body in ("stand", "hold") or self._stays(s.label.action) for s in steps]
         edges = np.cumsum([0, *map(len, steps)]) - _WIND_UP * np.array([0, *still])
         return steps, edges - edges[1] * bool(lead_in)

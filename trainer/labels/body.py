@@ -66,6 +66,11 @@ class Body:
         across = pair("Arm")[:, 0] - pair("Arm")[:, 1]
         self.twist = np.degrees(np.arctan2(-across[:, 2], across[:, 0]))
 
+        gaze = np.einsum("fi,fij->fj", turned[:, JOINT["Head"], :, 2], turned[:, JOINT["Spine2"]])
+        self.gaze_left = np.degrees(np.arctan2(gaze[:, 0], gaze[:, 2]))
+        gaze_up = np.degrees(np.arcsin(gaze[:, 1].clip(-1, 1)))
+        self.gaze_up = gaze_up - np.median(gaze_up)  # head markers sit differently on everyone
+
         self.hands, self.feet, self.knees = pair("Hand"), pair("Foot"), pair("Leg")
         self.elbows = pair("ForeArm")
         # From shoulder to wrist, with X outward for both arms.

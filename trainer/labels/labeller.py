@@ -17,14 +17,14 @@ from engine.motion.clip import Clip
 from engine.training.labels import Segment
 from trainer.data.catalogue import Take
 from trainer.data.takes import Prepared, usable
-from trainer.labels import arms, legs, posture, travel
+from trainer.labels import arms, head, legs, posture, travel
 from trainer.labels.body import Body, Frames, runs
 from trainer.labels.segment import MOST_COUNT, Found
 from trainer.labels.vocabulary import ACTIONS
 
 FPS = 15.0
-_DETECTORS = (*travel.DETECTORS, *posture.DETECTORS, *legs.DETECTORS, *arms.DETECTORS)
-_REVERSING = (posture.sitting_and_lying, posture.squatting, arms.posing)
+_DETECTORS = [each for part in (travel, posture, legs, arms, head) for each in part.DETECTORS]
+_REVERSING = (posture.sitting_and_lying, posture.squatting, arms.posing, head.looking)
 # Takes performed in character, or on rough ground, do not show the plain form of an action.
 _IN_CHARACTER = re.compile(
     r"human subject|animal|weird|styl|uneven|terrain|dance|salsa|acrobat|skate|obstacle|careful|"

@@ -11,14 +11,14 @@ from pathlib import Path
 from random import Random
 
 from engine.model.vocabulary import Label
+from engine.planning.sides import swap_sides
 from engine.training.labels import Description, Phrase
 from trainer.labels.vocabulary import ACTIONS
 
 UNKNOWN = "unknown"  # the key of texts that name no action
 _WORDING = Path(__file__).with_name("wording")
 _HELD_OUT_ONE_IN = 20
-_OPPOSITES = {"left": "right", "right": "left", "clockwise": "counterclockwise"}
-_SIDE_WORD = re.compile(r"\b(left|right|(?:counter-?|anti-?)?clockwise)(?=\b|ward|most)", re.I)
+_PAIRS_AN_ACTION = 8  # times a weight that grows with its share
 _SUBJECT = re.compile(r"^(he|(the|a) person) ", re.I)
 _SUBJECTS = {
     False: ("He", "He", "The man", "A man", "The person", "A person", "Someone", "He then"),
@@ -62,8 +62,19 @@ def read_wording() -> dict[str, list[str]]:
     return wording
 
 
-def mirror(text: str) -> str:
-    return _SIDE_WORD.sub(lambda word: _OPPOSITES.get(word[0].lower(), "clockwise"), text)
+def read_scripts() -> Iterator[tuple[str, Label, str]]:
+    """The text, label and phase of every step of the detailed scripts, in its left form."""
+    for path in sorted(_WORDING.glob("scripts/*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.strip() and not line.startswith("#"):
+                heading, text = line.split("|")
+                names, phase = heading.split()
+                first, _, arms = names.partition("+")
+                yield text.strip(), Label(first, arms, "") if arms else _label(first), phase
+
+
+def _label(name: str) -> Label:
+    return Label("", "", "") if name == UNKNOWN else ACTIONS[name].label(name)
 
 
 def _split(text: str) -> str:
@@ -90,13 +101,14 @@ def _recast(text: str, label: Label) -> str:
     return text.rstrip(".") + "." * (rng.random() < 0.75)
 
 
-def _both_sides(text: str, label: Label, split: str = "train") -> Iterator[Phrase]:
-    acting = label.arms or label.body
-    if acting and ACTIONS[acting].sided and _SIDE_WORD.search(text):
-        yield Phrase(_recast(text, label), label._replace(side="left"), split)
-        yield Phrase(_recast(mirror(text), label), label._replace(side="right"), split)
-    else:
-        yield Phrase(_recast(Random(text).choice((text, mirror(text))), label), label, split)
+def _both_sides(
+    text: str, label: Label, split: str = "train", phase: str = "whole"
+) -> Iterator[Phrase]:
+    forms = {"left": text, "right": swap_sides(text)}
+    if forms["right"] == text or not any(ACTIONS[name].sided for name in label[:2] if name):
+        forms = {"": Random(text).choice(list(forms.values()))}
+    for side, form in forms.items():
+        yield Phrase(_recast(form, label), label._replace(side=side), split, phase)
 
 
 def _clauses(texts: list[str]) -> list[str]:
@@ -134,21 +146,28 @@ def _at_once(body: list[str], arms: list[str], rng: Random) -> Iterator[str]:
         yield f"{clause} with {owner}{pose}"
 
 
+def _held_out(body: str, arms: str) -> bool:
+    return bool(body) and arms in ACTIONS[body].held_out.split()
+
+
 def make_phrases(known: Collection[str]) -> list[Phrase]:
     """Step texts for the `known` actions. Some wording is held out for validation."""
     wording = {name: texts for name, texts in read_wording().items() if name in {*known, UNKNOWN}}
     phrases: list[Phrase] = []
     for name, texts in wording.items():
-        label = Label("", "", "") if name == UNKNOWN else ACTIONS[name].label(name)
-        phrases += [each for text in texts for each in _both_sides(text, label, _split(text))]
+        phrases += [p for text in texts for p in _both_sides(text, _label(name), _split(text))]
+    for text, label, phase in read_scripts():
+        if all(name in known for name in label[:2] if name) and not _held_out(*label[:2]):
+            phrases += _both_sides(text, label, _split(text), phase)
 
     taught = {name: [t for t in wording[name] if _split(t) == "train"] for name in known}
-    for body in (name for name in taught if ACTIONS[name].carries):
-        for arms in (name for name in taught if ACTIONS[name].arms):
-            rng = Random(body + arms)
-            for _ in range(6):
-                for text in _at_once(taught[body], taught[arms], rng):
-                    phrases += _both_sides(text, Label(body, arms, ""))
+    for arms in (name for name in taught if ACTIONS[name].arms):
+        bodies, rng = [name for name in taught if ACTIONS[name].may_carry(arms)], Random(arms)
+        shares = [ACTIONS[name].share for name in bodies]
+        count = round(_PAIRS_AN_ACTION * (4 + ACTIONS[arms].share * 2)) * bool(bodies)
+        for body in rng.choices(bodies, shares, k=count) if count else ():
+            for text in _at_once(taught[body], taught[arms], rng):
+                phrases += _both_sides(text, Label(body, arms, ""))
     return list(dict.fromkeys(phrases))
 
 
@@ -156,8 +175,8 @@ def make_descriptions(phrases: list[Phrase], each: int = 4) -> list[Description]
     """A few short sentences an action that name no side, to stand in for a coarse description."""
     by_action: dict[str, list[Description]] = {}
     for phrase in phrases:
-        body, arms, side = phrase.label
-        plain = bool(body) != bool(arms) and not side
+        body, arms, side, _ = phrase.label
+        plain = bool(body) != bool(arms) and not side and phrase.phase == "whole"
         if plain and phrase.split == "train" and 3 <= len(phrase.text.split()) <= 9:
             by_action.setdefault(body or arms, []).append(Description(phrase.text, body or arms))
     return [

@@ -1,0 +1,1 @@
+from engine.cleanup.hinges import straighten as within_range

@@ -1,0 +1,166 @@
+"""What a script's steps ask for: each action with its side, manner and amounts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engine.direction.grouping import group
+from engine.model.language import Language, Reading
+from engine.model.vocabulary import SIDES, Habit, Label
+from engine.planning import manner
+from engine.planning.measures import degrees_in, metres_in
+from engine.planning.sequence import split_actions
+from engine.planning.sides import first_side
+
+_MOST_TIMES = 200
+_MOST_DESCRIBED = 12  # clauses of a description that are read
+_FAVOUR = 1.2  # log odds for an action that the description names; a clear step outweighs it
+_SMALL_STEP_S = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Act:
+    """One action, or two at once, asked for by one step or by a run of small ones."""
+
+    places: range
+    label: Label
+    mean: Tensor  # [512], CLIP's tokens averaged
+    habit: Habit  # of the body's action, or of the arms' if they act alone
+    seconds: float  # the length that suits it
+    times: int = 1  # that a one-off action is done
+    tempo: float = 1.0  # times the usual speed
+    size: float = 1.0  # times the usual depth
+    degrees: float | None = None  # how far it must turn toward its side
+    metres: float | None = None  # how far it must go
+    keeps: bool = False  # it says that the pose before it goes on
+
+
+class Interpreter:
+    def __init__(self, language: Language) -> None:
+        self._read, self._vocabulary = language.read, language.vocabulary
+
+    def described(self, description: str) -> dict[Label, Reading]:
+        """The actions that a description names, without their sides."""
+        clauses = split_actions(description)[:_MOST_DESCRIBED] if description.strip() else []
+        texts = [c if isinstance(c, str) else f"{c.subject} {c.predicate()}" for c in clauses]
+        readings = [self._read(text.strip()) for text in texts]
+        return {
+            self._label([each], int(each.actions.argmax()))._replace(side="", body_side=""): each
+            for each in readings
+            if each.actions.max() > 0.4
+        }
+
+    def acts(self, texts: Sequence[str], described: dict[Label, Reading]) -> list[Act]:
+        readings, names = list(map(self._read, texts)), self._vocabulary.actions
+        named = {name for label in described for name in label[:2] if name}
+        named |= {self._vocabulary.habit(name).manner_of for name in named} - {""}
+        favour = _FAVOUR * np.array([n in named or self._is_filler(n) for n in names])
+        runs = list(self._joined(group(readings, favour * bool(named) - _FAVOUR), readings))
+        manners = self._manners(described, {names[action] for _, action in runs})
+        acts = []
+        for places, action in runs:
+            own = readings[places.start : places.stop]
+            label, mean = self._label(own, action), torch.stack([r.mean for r in own]).mean(dim=0)
+            if label.body in manners:
+                name, mean = manners[label.body]
+                label = self._sided(label._replace(body=name), own)
+            acts.append(self._measured(places, label, mean, own))
+        return acts
+
+    def _is_filler(self, name: str) -> bool:
+        """Something that a description leaves unsaid."""
+        return name in ("", "stand", "hold") or self._vocabulary.habit(name).recovers
+
+    def _joined(
+        self, runs: list[tuple[range, int]], readings: list[Reading]
+    ) -> Iterator[tuple[range, int]]:
+        """A walk that is spelt out foot by foot is one walk, however many feet."""
+        last, same = runs[0]
+        for places, action in runs[1:]:
+            wholes = all(r.phases[action].argmax() == 0 for r in readings[last.start : places.stop])
+            habit = self._vocabulary.habit(self._vocabulary.actions[action])
+            if action == same and habit.ongoing and not wholes:
+                last = range(last.start, places.stop)
+            else:
+                yield last, same
+                last, same = places, action
+        yield last, same
+
+    def _manners(
+        self, described: dict[Label, Reading], stepped: set[str]
+    ) -> dict[str, tuple[str, Tensor]]:
+        """For a plain action, the form of it that the description names and no step does."""
+        bodies = {label.body: reading for label, reading in reversed(described.items())}
+        return {
+            plain: (name, reading.mean)
+            for name, reading in bodies.items()
+            if (plain := self._vocabulary.habit(name).manner_of)
+            and plain not in bodies
+            and name not in stepped
+        }
+
+    def _label(self, readings: list[Reading], action: int) -> Label:
+        vocabulary = self._vocabulary
+        name = vocabulary.actions[action]
+        if action >= len(vocabulary.body):
+            return self._sided(Label("", name, ""), readings)
+        odds = np.max([each.arms[1:] for each in readings], axis=0, initial=0)
+        carried = name and odds.max(initial=0) > 0.5 and (vocabulary.habit(name).carries or name == "hold")
+        arms = vocabulary.arms[1 + odds.argmax()] if carried else ""
+        return self._sided(Label("" if arms and name == "stand" else name, arms, ""), readings)
+
+    def _sided(self, label: Label, readings: list[Reading]) -> Label:
+        """With the side that the words give to each action that has sides."""
+        odds = np.sum([each.sides for each in readings], axis=0)
+        said = any(each.sides.argmax() != SIDES.index("") for each in readings)
+        side = SIDES[odds[:2].argmax()] * said
+        body, arms = (side * self._vocabulary.habit(name).sided for name in label[:2])
+        if body and arms:
+            body, arms = (first_side(self._clause(readings, n)) or "" for n in label[:2])
+        return label._replace(side=arms if label.arms else body, body_side=body * bool(label.arms))
+
+    def _clause(self, readings: list[Reading], name: str) -> str:
+        """The part of the words that speaks most of an action."""
+        parts = [part for each in readings for part in manner.clauses(each.words)]
+        number = self._vocabulary.actions.index(name)
+        if len(parts) == 1:
+            return parts[0]
+        return max(parts[:_MOST_DESCRIBED], key=lambda part: self._read(part).actions[number])
+
+    def _modifier(self, readings: list[Reading], name: str, find: Callable[[str], float]) -> float:
+        """In "he kicks, bending the other knee slightly", the kick is not slight."""
+        if len(readings) > 1 or find(readings[0].words) == 1:
+            return 1.0
+        return find(self._clause(readings, name))
+
+    def _measured(self, places: range, label: Label, mean: Tensor, readings: list[Reading]) -> Act:
+        """With the amounts that the words state, or that are usual for the action."""
+        habit, words = self._vocabulary.habit(label.action), " ".join(r.words for r in readings)
+        act = Act(places, label, mean, habit, habit.seconds, keeps=manner.keeps_pose(words))
+        tempo = self._modifier(readings, label.action, manner.tempo_in)
+        if habit.graded:  # "very slowly" is slower still
+            tempo = {0.5: 0.75, 1.5: 1.15}.get(tempo, 1.0)
+        elif habit.flies and tempo != 0.5:
+            tempo **= 0.4
+        plain = habit.depth and not (habit.graded or habit.degrees or habit.recovers)
+        size = self._modifier(readings, label.action, manner.size_in) if plain else 1.0
+
+        seconds = max(habit.seconds, _SMALL_STEP_S * len(readings) * habit.ongoing)
+        degrees = degrees_in(words) if habit.degrees else None
+        if degrees:
+            seconds *= max(0.8, (degrees / habit.degrees) ** 0.7)
+        elif habit.degrees and not habit.ongoing:
+            degrees = habit.degrees
+        metres = metres_in(words) if habit.speed else None
+        if metres:
+            seconds = max(1.2, 0.4 + metres / habit.speed)
+        if metres or degrees or not habit.ongoing:
+            seconds /= tempo
+        ongoing = habit.ongoing or self._vocabulary.habit(label.arms).ongoing
+        times = 1 if ongoing else min(max(each.times or 1 for each in readings), _MOST_TIMES)
+        return replace(
+            act, seconds=seconds, times=times, tempo=tempo, size=size, degrees=degrees, metres=metres
+        )

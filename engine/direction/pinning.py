@@ -1,0 +1,94 @@
+"""Key poses and routes: given to the model as known frames, and made exact after clean-up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.model import features
+from engine.model.sampler import Known
+from engine.motion import editing
+from engine.motion.clip import DEFAULT_FPS, Clip, Span
+from engine.motion.rotations import about_y
+
+_EASE = 5  # of the model's frames, on either side of a key pose
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """Where the Hips are to be and face, on the clip's frames from `first` on."""
+
+    first: int
+    places: np.ndarray  # [frames, 2]
+    headings: np.ndarray  # [frames]
+    start: Clip  # one frame: the pose that it sets out from, where it stands
+
+
+def key_poses(spans: Sequence[Span]) -> dict[int, Clip]:
+    """By frame of the clip, each pose as a clip of one frame."""
+    return {
+        round(np.interp(pose.at, (0, 1), (span.start_s, span.end_s)) * DEFAULT_FPS): Clip.of(pose)
+        for span in spans
+        for pose in span.step.poses
+    }
+
+
+def _nearest(keys: dict[int, Clip], clock: np.ndarray, frames: int) -> Iterator[tuple[int, Clip]]:
+    return ((min(round(clock[frame]), frames - 1), pose) for frame, pose in keys.items())
+
+
+def give_poses(known: Known, keys: dict[int, Clip], clock: np.ndarray) -> None:
+    """`keys` are by place in `clock`."""
+    for frame, pose in _nearest(keys, clock, len(known.parts)):
+        still = features.encode(editing.joined([pose, pose]))[0]
+        known.parts[frame, 1:] = True
+        known.motion[frame, ~features.RATES] = still[~features.RATES]
+
+
+def give_path(known: Known, path: Path, clock: np.ndarray) -> None:
+    """`clock` is for the path's own frames."""
+    frames = np.arange(np.ceil(clock[0]), clock[-1] + 1e-6).astype(int)
+    moves = np.insert(np.gradient(path.places, clock, axis=0), 1, 0, axis=1)
+    ahead = np.einsum("fi,fij->fj", moves, about_y(path.headings))[:, [0, 2]]
+    rates = np.c_[np.gradient(path.headings, clock), ahead] * features.FPS
+    rates = np.stack([np.interp(frames, clock, column) for column in rates.T], axis=1)
+    known.parts[frames, 0] = True
+    known.motion[np.ix_(frames, features.RATES)] = rates * features.SCALES[features.RATES]
+
+
+def eased_into_poses(motion: np.ndarray, keys: dict[int, Clip], clock: np.ndarray) -> np.ndarray:
+    """Whatever of a pose the frames around it fall short of is spread over them."""
+    motion = motion.copy()
+    frames = sorted({frame for frame, _ in _nearest(keys, clock, len(motion))})
+    for frame in frames:
+        beside = [n for n in (frame - 1, frame + 1) if 0 <= n < len(motion)]
+        short = (motion[frame] - motion[beside].mean(axis=0)) * features.POSE
+        around = np.setdiff1d(np.arange(len(motion))[max(0, frame - _EASE) : frame + _EASE], frames)
+        motion[around] += np.outer(np.cos((around - frame) * np.pi / (2 * _EASE)) ** 2, short)
+    return motion
+
+
+def with_poses(clip: Clip, keys: dict[int, Clip]) -> Clip:
+    for frame, pose in keys.items():
+        room = min((abs(other - frame) for other in keys if other != frame), default=len(clip))
+        clip = editing.eased_to(clip, frame, pose, 0, room)
+    return clip
+
+
+def on_path(clip: Clip, path: Path) -> Clip:
+    """`clip` over the path, with the later frames following on."""
+    clip = editing.moved_to(clip, path.start, path.first, 0)
+    off = path.places - clip.root[path.first : path.first + len(path.places), [0, 2]]
+    return _shifted(clip, path.first, off)
+
+
+def at_target(clip: Clip, path: Path) -> Clip:
+    """`clip`, nudged so that it goes exactly as far as the path."""
+    ends = clip.root[[path.first, path.first + len(path.places) - 1]][:, [0, 2]]
+    off = np.diff(path.places[[0, -1]] - ends, axis=0)
+    return _shifted(clip, path.first, np.linspace(0, 1, len(path.places))[:, None] * off)
+
+
+def _shifted(clip: Clip, first: int, by: np.ndarray) -> Clip:
+    by = np.pad(by, ((first, len(clip) - first - len(by)), (0, 0)), mode="edge")
+    return replace(clip, root=clip.root + np.insert(by, 1, 0, axis=1))
