@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from engine.controls import KeyPose, Route
 from engine.errors import FineMotionError
 from engine.script import Script, Step
 
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from engine.generator import Generator
     from engine.motion.clip import Clip
 
-__all__ = ["Clip", "FineMotionError", "Generator", "Script", "Step"]
+__all__ = ["Clip", "FineMotionError", "Generator", "KeyPose", "Route", "Script", "Step"]
 
 _LAZY = {"Clip": "engine.motion.clip", "Generator": "engine.generator"}
 

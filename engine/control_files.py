@@ -45,7 +45,9 @@ def poses_from_json(fields: dict[str, Any], folder: Path | None) -> tuple[KeyPos
     for place, item in enumerate(items, 1):
         with located(f"pose {place}"):
             from_file = folder is not None and "rotations" not in item
-            check_keys(list(item), ("at", *(("file", "frame") if from_file else ("height", "rotations"))))
+            check_keys(
+                list(item), ("at", *(("file", "frame") if from_file else ("height", "rotations")))
+            )
             at = item.get("at", 1.0)
             if folder is None or not from_file:
                 poses.append(KeyPose(at, item.get("height"), item.get("rotations")))

@@ -108,7 +108,11 @@ class Interpreter:
         if action >= len(vocabulary.body):
             return self._sided(Label("", name, ""), readings)
         odds = np.max([each.arms[1:] for each in readings], axis=0, initial=0)
-        carried = name and odds.max(initial=0) > 0.5 and (vocabulary.habit(name).carries or name == "hold")
+        carried = (
+            name
+            and odds.max(initial=0) > 0.5
+            and (vocabulary.habit(name).carries or name == "hold")
+        )
         arms = vocabulary.arms[1 + odds.argmax()] if carried else ""
         return self._sided(Label("" if arms and name == "stand" else name, arms, ""), readings)
 
@@ -162,5 +166,11 @@ class Interpreter:
         ongoing = habit.ongoing or self._vocabulary.habit(label.arms).ongoing
         times = 1 if ongoing else min(max(each.times or 1 for each in readings), _MOST_TIMES)
         return replace(
-            act, seconds=seconds, times=times, tempo=tempo, size=size, degrees=degrees, metres=metres
+            act,
+            seconds=seconds,
+            times=times,
+            tempo=tempo,
+            size=size,
+            degrees=degrees,
+            metres=metres,
         )

@@ -40,7 +40,11 @@ def unchanged(clip: Clip, script: Script, redo: Collection[int]) -> dict[int, Sp
             same_words = [part.text for part in parts] == [part.text for part in old_parts]
             length = span.end_s - span.start_s
             same_controls = (step.poses, step.route) == (span.step.poses, span.step.route)
-            if same_words and same_controls and abs((step.seconds or length) - length) < 1.01 / clip.fps:
+            if (
+                same_words
+                and same_controls
+                and abs((step.seconds or length) - length) < 1.01 / clip.fps
+            ):
                 found[place] = span
     return found
 
@@ -56,7 +60,8 @@ def stretches(
     kept: list[Kept] = []
     for place, span in old.items():
         first, last = (
-            round(s * clip.fps) for s in (timeline.spans[place].start_s, timeline.spans[place].end_s)
+            round(s * clip.fps)
+            for s in (timeline.spans[place].start_s, timeline.spans[place].end_s)
         )
         shift = clip.frames_of(span)[0] - first
         if kept and kept[-1].last == first:

@@ -90,7 +90,9 @@ def staged(
         posed = any(vocabulary.habit(name).stays for name in pose[:2])
         if label.body == "hold" and not posed:
             label = label._replace(body=posture or "stand" * (not label.arms))
-        if label.arms and label.body in ("", "hold") and posture:  # seated, one waves from the chair
+        if (
+            label.arms and label.body in ("", "hold") and posture
+        ):  # seated, one waves from the chair
             label = label._replace(body=posture)
         elif label.body != "hold":
             start, end = habit.heights or (_STANDING + 0.1,) * 2

@@ -76,7 +76,10 @@ def lay_out(script: Script, language: Language, side: str, fixed: Mapping[int, f
 
     shares = [round(s.seconds / len(s.act.places), 1) for s in stagings for _ in s.act.places]
     wanted = iter(
-        min(max(part.seconds or language.read(part.text).stated_s or share, SHORTEST_STEP_S), LONGEST_STEP_S)
+        min(
+            max(part.seconds or language.read(part.text).stated_s or share, SHORTEST_STEP_S),
+            LONGEST_STEP_S,
+        )
         for part, share in zip(parts, shares, strict=True)
     )
     spans: list[Span] = []

@@ -37,7 +37,9 @@ class Known:
 
     @classmethod
     def nothing(cls, frames: int) -> "Known":
-        return cls(np.zeros((frames, len(features.PARTS)), bool), np.zeros((frames, features.WIDTH)))
+        return cls(
+            np.zeros((frames, len(features.PARTS)), bool), np.zeros((frames, features.WIDTH))
+        )
 
 
 @dataclass(frozen=True, eq=False)

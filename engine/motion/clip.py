@@ -62,7 +62,9 @@ class Clip:
     def key_pose(self, frame: int, at: float = 1.0) -> KeyPose:
         """The pose on `frame`, for a step to reach `at` that share of its length."""
         if isinstance(frame, bool) or not isinstance(frame, Integral) or not 0 <= frame < len(self):
-            raise FineMotionError(f"there is no frame {frame!r}: they run from 0 to {len(self) - 1}")
+            raise FineMotionError(
+                f"there is no frame {frame!r}: they run from 0 to {len(self) - 1}"
+            )
         turns = Rotation.from_matrix(self.local_rotations[frame]).as_rotvec()
         return KeyPose(at, round(self.root[frame, 1].item(), 5), tuple(turns.round(5).ravel()))
 

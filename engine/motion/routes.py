@@ -87,7 +87,9 @@ class Journey:
         # A sharp turn is made before setting off, or after arriving.
         waits = [abs(turn) / np.pi * 0.5 for turn in (self._first_turn, self._last_turn)]
         ramp = min(_CHANGE_OF_PACE_S, half)
-        cruising = _eased((since - waits[0] * first) / ramp) * _eased((until - waits[1] * last) / ramp)
+        cruising = _eased((since - waits[0] * first) / ramp) * _eased(
+            (until - waits[1] * last) / ramp
+        )
         carried = self._start.speed * (1 - _eased(since / ramp))
         carried += last_speed * (1 - _eased(until / ramp))
         gone, more = (cumulative_trapezoid(v, since, initial=0) for v in (carried, cruising + 1e-6))

@@ -29,7 +29,9 @@ def clauses(text: str) -> list[str]:
 
 
 def _first(table: dict[str, float], text: str) -> float:
-    return next((v for words, v in table.items() if re.search(rf"\b(?:{words})\b", text, re.I)), 1.0)
+    return next(
+        (v for words, v in table.items() if re.search(rf"\b(?:{words})\b", text, re.I)), 1.0
+    )
 
 
 def tempo_in(text: str) -> float:

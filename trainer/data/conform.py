@@ -32,6 +32,13 @@ def _standard_limbs(clip: Clip) -> np.ndarray:
     return np.stack([world[name] for name in NAMES], axis=1)
 
 
+def _mend_head(world: np.ndarray) -> None:
+    """Where its markers were swapped and it faces backwards, the head follows the neck."""
+    head, neck = world[:, JOINT["Head"]], world[:, JOINT["Neck"]]
+    backwards = (head * neck).sum(axis=(1, 2)) < 1  # turned by more than a right angle
+    head[backwards] = neck[backwards]
+
+
 def _flatten_feet(world: np.ndarray, still: np.ndarray) -> None:
     """Tilt each foot by one constant, so that it lies flat while it is [frames, 4] `still`."""
     for index, side in enumerate(SIDES):
@@ -60,6 +67,7 @@ def _floor(positions: np.ndarray, still: np.ndarray, fps: float) -> np.ndarray:
 def conform(clip: Clip) -> Clip:
     """The clip with standard limbs and flat feet, on a floor at zero."""
     world = _standard_limbs(clip)
+    _mend_head(world)
     still = contacts.speeds(clip.joint_positions(), clip.fps) < _STILL
     _flatten_feet(world, still)
     floor = _floor(kinematics.positions(clip.root, world), still, clip.fps)

@@ -31,9 +31,9 @@ def nodding_and_shaking(body: Body) -> Iterator[Found]:
         ("nod", body.gaze_up, body.gaze_left, *rates),
         ("shake_head", body.gaze_left, body.gaze_up, *reversed(rates)),
     ):
-        going = body.upright & (body.speed < 0.3) & (along > 35) & (along > 2.2 * across)
-        for frames in runs(going & (np.abs(aside) < 15), body.frames(1.3)):
-            least = max(3, 1.7 * (frames.stop - frames.start) / body.fps)
+        going = body.upright & (body.speed < 0.3) & (along > 35) & (along > 2 * across)
+        for frames in runs(going & (np.abs(aside) < 20), body.frames(1.3)):
+            least = max(3, 1.3 * (frames.stop - frames.start) / body.fps)
             if reversals(angle[frames], 14) >= least and abs(angle[frames].mean()) < 15:
                 yield Found(action, frames, "arms")
 
