@@ -1,4 +1,4 @@
-"""BVH text: any skeleton in, ours out."""
+"""BVH text: any skeleton in or out."""
 
 import io
 import re
@@ -8,14 +8,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from engine.errors import FineMotionError
-from engine.motion.clip import Clip
-from engine.motion.rig import RigMotion
+from engine.formats.scene import Scene
+from engine.motion.clip import DEFAULT_FPS, Clip
+from engine.motion.rig import MOST_JOINTS, RigMotion
 from engine.motion.rotations import euler_curves
-from engine.motion.skeleton import NAMES, OFFSETS, PARENTS, TIPS
 
 MOST_BYTES = 200_000_000
-MOST_JOINTS = 1000
-CENTIMETRES = 100.0
 _ORDER = "ZXY"
 _CHANNELS = {f"{axis}{kind}" for axis in "xyz" for kind in ("position", "rotation")}
 _ENTRY = re.compile(
@@ -89,13 +87,20 @@ def _frames(motion: str, width: int) -> tuple[np.ndarray, float]:
     return values.reshape(frames, width), round(fps) if abs(fps / round(fps) - 1) < 5e-4 else fps
 
 
-def parse(text: str) -> RigMotion:
-    """Position channels replace a joint's offset, as they do in Blender."""
+def parse(text: str, still: bool = False) -> RigMotion:
+    """Position channels replace a joint's offset, as they do in Blender.
+
+    With `still`, a skeleton that has no frames is accepted too.
+    """
     parts = re.split(r"(?im)^[ \t]*MOTION\b", text, maxsplit=1)
-    if len(parts) < 2:
+    if len(parts) < 2 and not still:
         raise FineMotionError("not a BVH file, or one cut off before its MOTION section")
     joints = _hierarchy(parts[0])
-    values, fps = _frames(parts[1], sum(len(joint.channels) for joint in joints))
+    width = sum(len(joint.channels) for joint in joints)
+    if still and (len(parts) < 2 or re.match(r"(?i)\s*(Frames\s*:\s*0\b|$)", parts[1])):
+        values, fps = np.zeros((1, width)), DEFAULT_FPS
+    else:
+        values, fps = _frames(parts[1], width)
 
     rest = np.array([joint.offset for joint in joints])
     offsets = np.tile(rest, (len(values), 1, 1))
@@ -113,29 +118,58 @@ def parse(text: str) -> RigMotion:
     return RigMotion(names, parents, rest, offsets, rotations, float(fps))
 
 
-def _offset_line(metres: np.ndarray) -> str:
-    return "OFFSET " + " ".join(f"{value:.4f}" for value in metres * CENTIMETRES)
-
-
-def _joint_lines(joint: int) -> list[str]:
+def _header(scene: Scene, number: str) -> tuple[list[str], list[int]]:
+    """The lines of the hierarchy, and the joints that have channels, in the file's order."""
+    armature, moved = scene.armature, scene.takes[0].moves
     turns = " ".join(f"{axis}rotation" for axis in _ORDER)
-    channels = f"3 {turns}" if joint else f"6 Xposition Yposition Zposition {turns}"
-    body = [_offset_line(OFFSETS[joint]), f"CHANNELS {channels}"]
-    if NAMES[joint] in TIPS:
-        body += ["End Site", "{", "\t" + _offset_line(np.array(TIPS[NAMES[joint]])), "}"]
-    for child, parent in enumerate(PARENTS):
-        if parent == joint:
-            body += _joint_lines(child)
-    return [f"{'JOINT' if joint else 'ROOT'} {NAMES[joint]}", "{", *("\t" + s for s in body), "}"]
+    lines, order = [], []
+
+    def offset(values: np.ndarray) -> str:
+        return "OFFSET " + " ".join(number % value for value in values.round(9) + 0.0)
+
+    pending: list[tuple[int, int | None]] = [(0, 0)]  # None closes a joint
+    while pending:
+        depth, bone = pending.pop()
+        if bone is None:
+            lines.append("\t" * depth + "}")
+            continue
+        rest, children = armature.rest_offsets[bone], armature.children(bone)
+        if bone in armature.tips:
+            title, body = "End Site", [offset(rest)]
+        else:
+            order.append(bone)
+            name = re.sub(r"[{}\x00-\x1f]", "_", armature.names[bone])
+            title = f"{'JOINT' if bone else 'ROOT'} {name}"
+            channels = f"3 {turns}"
+            if bone in moved or not bone:
+                channels = f"6 Xposition Yposition Zposition {turns}"
+            # Some importers add position channels to the OFFSET, and some replace it.
+            zeroed = bone in moved and not scene.character
+            body = [offset(rest * (not zeroed)), f"CHANNELS {channels}"]
+            if not children:
+                body += ["End Site", "{", "\t" + offset(rest / 2), "}"]
+        lines += ["\t" * depth + line for line in (title, "{", *("\t" + line for line in body))]
+        pending += [(depth, None), *((depth + 1, child) for child in reversed(children))]
+    return lines, order
+
+
+def write(scene: Scene) -> bytes:
+    scene = scene.unrolled()
+    (take,), number = scene.takes, "%.6f" if scene.unit > 0.1 else "%.4f"
+    lines, order = _header(scene, number)
+    keyed = euler_curves(np.stack(list(take.turns.values()), axis=1), _ORDER)
+    angles, still = dict(zip(take.turns, keyed.swapaxes(0, 1), strict=True)), 0 * take.clip.root
+    moves = {0: still + scene.armature.rest_offsets[0]} | take.moves
+    columns = [
+        part for b in order for part in (moves.get(b), angles.get(b, still)) if part is not None
+    ]
+    timing = [f"Frames: {len(take.clip)}", f"Frame Time: {1 / take.clip.fps:.9f}"]
+    content = io.BytesIO()
+    content.write("\n".join(["HIERARCHY", *lines, "MOTION", *timing, ""]).encode())
+    np.savetxt(content, np.hstack(columns), number)
+    return content.getvalue()
 
 
 def encode(clip: Clip) -> bytes:
-    """Centimetres. Only the root moves and its OFFSET is zero, so all importers read it alike."""
-    timing = [f"Frames: {len(clip)}", f"Frame Time: {1 / clip.fps:.9f}"]
-    header = "\n".join(["HIERARCHY", *_joint_lines(0), "MOTION", *timing])
-    angles = euler_curves(clip.local_rotations, _ORDER).reshape(len(clip), -1)
-    content = io.BytesIO()
-    np.savetxt(
-        content, np.hstack([clip.root * CENTIMETRES, angles]), "%.4f", header=header, comments=""
-    )
-    return content.getvalue()
+    """The clip on our skeleton, in centimetres."""
+    return write(Scene.of(clip).in_space(np.eye(3), 0.01))

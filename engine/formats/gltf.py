@@ -1,71 +1,115 @@
-"""Binary glTF 2.0: our skeleton as a skin, and one animation. Its units and axes are ours."""
+"""glTF 2.0 out: a new file, or a character's own file with more animations in it."""
+
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from engine.motion.clip import Clip
+from engine.formats.gltf_document import INDEX_DATA, VERTEX_DATA, Document
+from engine.formats.scene import Scene, Skin, Take, distinct
 from engine.motion.rotations import quaternions
-from engine.motion.skeleton import HIPS_HEIGHT, JOINT, NAMES, OFFSETS, PARENTS, TIPS
 
-# The joints, then their tips. A bone's place here is also its node's index in the file.
-_NAMES = (*NAMES, *(f"{name}_End" for name in TIPS))
-_PARENTS = (*PARENTS, *(JOINT[name] for name in TIPS))
-_OFFSETS = np.array([(0.0, HIPS_HEIGHT, 0.0), *OFFSETS[1:], *TIPS.values()])
-
-_ACCESSOR_TYPES = {(): "SCALAR", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
+_INFLUENCES = 4
 
 
-def _inverse_bind_matrices() -> np.ndarray:
-    """[bones, 4, 4] from world space to each bone's in the T-pose, stored column by column."""
-    matrices = np.tile(np.eye(4), (len(_NAMES), 1, 1))
-    for bone, parent in enumerate(_PARENTS):
-        matrices[bone, 3, :3] = (matrices[parent, 3, :3] if bone else 0) - _OFFSETS[bone]
-    return matrices
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A file, and how the bones of its armature stand to its nodes, which may be scaled."""
+
+    document: Document
+    nodes: tuple[int, ...]  # by bone; -1 for a root that the file does not have
+    to_nodes: np.ndarray  # [bones, 4, 4], from the space of a bone's parent to its node's parent's
 
 
-def encode(clip: Clip) -> bytes:
-    """A GLB with a key on every frame. It needs no mesh: the skin makes importers build bones."""
-    import pygltflib as gl  # type: ignore[import-untyped]  # here, as it is slow to import
-
-    file = gl.GLTF2(asset=gl.Asset(generator="FineMotion Studio"))
-    blob = bytearray()
-
-    def store(values: np.ndarray) -> int:
-        """Adds `values` [count, ...] to the file, and gives the index of their accessor."""
-        index, floats = len(file.accessors), values.astype("<f4")
-        kind = _ACCESSOR_TYPES[values.shape[1:]]
-        accessor = gl.Accessor(
-            bufferView=index, componentType=gl.FLOAT, count=len(values), type=kind
+def _add_mesh(document: Document, skin: Skin) -> int:
+    mesh = skin.mesh
+    room = ((0, 0), (0, _INFLUENCES))
+    strongest = np.argsort(-np.pad(mesh.weights, room), axis=1, kind="stable")[:, :_INFLUENCES]
+    joints, weights = (
+        np.take_along_axis(np.pad(each, room), strongest, 1) for each in (mesh.joints, mesh.weights)
+    )
+    attributes = {
+        "POSITION": document.store(mesh.positions, VERTEX_DATA, bounded=True),
+        "NORMAL": document.store(mesh.normals, VERTEX_DATA),
+        "JOINTS_0": document.store((joints * (weights > 0)).astype("<u2"), VERTEX_DATA),
+        "WEIGHTS_0": document.store(weights / weights.sum(axis=1, keepdims=True), VERTEX_DATA),
+    }
+    primitives = []
+    for slot, material in enumerate(skin.materials):
+        paint = {"baseColorFactor": [*material.colour.tolist(), 1], "metallicFactor": 0}
+        surface = {"name": material.name, "pbrMetallicRoughness": paint | {"roughnessFactor": 0.6}}
+        corners = mesh.triangles[skin.slots == slot].ravel().astype("<u4")
+        primitives.append(
+            {
+                "attributes": attributes,
+                "indices": document.store(corners, INDEX_DATA),
+                "material": document.add("materials", surface),
+            }
         )
-        if kind == "SCALAR":  # key times must state their range
-            accessor.min, accessor.max = [float(floats.min())], [float(floats.max())]
-        file.accessors.append(accessor)
-        file.bufferViews.append(
-            gl.BufferView(buffer=0, byteOffset=len(blob), byteLength=floats.nbytes)
-        )
-        blob.extend(floats.tobytes())
-        return index
+    return document.add("meshes", {"name": "Body", "primitives": primitives})
 
-    for bone, name in enumerate(_NAMES):
-        children = [child for child, parent in enumerate(_PARENTS) if parent == bone]
-        file.nodes.append(
-            gl.Node(name=name, translation=_OFFSETS[bone].tolist(), children=children)
-        )
-    file.nodes.append(gl.Node(name="Armature", children=[0]))
-    file.scene, file.scenes = 0, [gl.Scene(nodes=[len(_NAMES)])]
-    binds, bones = store(_inverse_bind_matrices()), list(range(len(_NAMES)))
-    file.skins = [gl.Skin(name="Armature", skeleton=0, joints=bones, inverseBindMatrices=binds)]
 
-    times = store(np.arange(len(clip)) / clip.fps)
-    turns = quaternions(clip.local_rotations)
-    tracks = [(0, "translation", clip.root)]
-    tracks += [(joint, "rotation", turns[:, joint]) for joint in range(len(NAMES))]
-    animation = gl.Animation(name="Motion")
-    for sampler, (joint, path, values) in enumerate(tracks):
-        target = gl.AnimationChannelTarget(node=joint, path=path)
-        animation.channels.append(gl.AnimationChannel(sampler=sampler, target=target))
-        animation.samplers.append(gl.AnimationSampler(input=times, output=store(values)))
-    file.animations = [animation]
+def _new_source(scene: Scene) -> Source:
+    """A node for each bone. A skin, even with no mesh, makes importers build bones."""
+    armature, bones = scene.armature, range(len(scene.armature.names))
+    document = Document(
+        {"asset": {"version": "2.0", "generator": "FineMotion Studio"}}, bytearray()
+    )
+    for bone, turn in enumerate(Rotation.from_matrix(armature.rest_rotations).as_quat()):
+        node: dict[str, Any] = {"name": armature.names[bone]}
+        node["translation"] = armature.rest_offsets[bone].tolist()
+        if turn[:3].any():
+            node["rotation"] = turn.tolist()
+        if children := armature.children(bone):
+            node["children"] = children
+        document.add("nodes", node)
+    tops = [document.add("nodes", {"name": "Armature", "children": [0]})]
+    binds = document.store(np.linalg.inv(armature.rest_matrices()).swapaxes(1, 2))
+    skin = {"name": "Armature", "skeleton": 0, "joints": [*bones], "inverseBindMatrices": binds}
+    document.add("skins", skin)
+    if scene.skin:
+        body = {"name": "Body", "mesh": _add_mesh(document, scene.skin), "skin": 0}
+        tops.append(document.add("nodes", body))
+    document.tree["scene"] = document.add("scenes", {"nodes": tops})
+    return Source(document, tuple(bones), np.tile(np.eye(4), (len(bones), 1, 1)))
 
-    file.buffers = [gl.Buffer(byteLength=len(blob))]
-    file.set_binary_blob(bytes(blob))
-    return b"".join(file.save_to_bytes())
+
+def _animation(document: Document, source: Source, take: Take) -> dict[str, Any]:
+    linear, shifts = source.to_nodes[:, :3, :3], source.to_nodes[:, :3, 3]
+    spins = Rotation.from_matrix(linear[list(take.turns)]).as_matrix()
+    turns = quaternions(spins @ np.stack(list(take.turns.values()), axis=1))
+    tracks = [(b, "translation", keys @ linear[b].T + shifts[b]) for b, keys in take.moves.items()]
+    tracks += [(bone, "rotation", turns[:, place]) for place, bone in enumerate(take.turns)]
+    times = document.store(np.arange(len(take.clip)) / take.clip.fps, bounded=True)
+    markers = [{"name": name, "time": start, "end": end} for name, start, end in take.markers()]
+    return {
+        "samplers": [{"input": times, "output": document.store(keys)} for *_, keys in tracks],
+        "channels": [
+            {"sampler": sampler, "target": {"node": source.nodes[bone], "path": path}}
+            for sampler, (bone, path, _) in enumerate(tracks)
+        ],
+        "extras": {"fps": take.clip.fps, "markers": markers},
+    }
+
+
+def _document(scene: Scene) -> Document:
+    source = scene.source or _new_source(scene)
+    document = source.document.copy()
+    old = document.tree.get("animations", [])
+    taken = list({str(each.get("name", "")) for each in old})
+    names = distinct(taken + [take.name for take in scene.takes])[len(taken) :]
+    new = [
+        {"name": name, **_animation(document, source, take)}
+        for name, take in zip(names, scene.takes, strict=True)
+    ]
+    document.tree["animations"] = new + old  # importers show the first one
+    return document
+
+
+def write_binary(scene: Scene) -> bytes:
+    return _document(scene).as_binary()
+
+
+def write_text(scene: Scene) -> bytes:
+    return _document(scene).as_text()

@@ -8,19 +8,19 @@ from PIL import Image, ImageDraw
 
 from engine.motion import kinematics
 from engine.motion.clip import Clip
+from engine.motion.mannequin import SIDE_COLOURS
 from engine.motion.rotations import about_y, heading
 from engine.motion.skeleton import JOINT, side_of
 
 _CELL = (110, 190)  # pixels
 _PIXELS_PER_METRE = 66
 _CAMERA_TURN = np.radians(50)  # seen from the front right
-SIDE_COLOURS = {"Left": "#3584e4", "Right": "#f0762b"}
 _MOST_POSES = 60
 _SMOOTHING = 2
 
 
 def strip(clip: Clip, poses: int, title: str = "", start_s: float = 0) -> Image.Image:
-    """`poses` evenly spaced figures over a fixed floor grid; left limbs blue, right orange; red nose."""
+    """`poses` evenly spaced figures on a floor grid; left limbs blue, right orange; red nose."""
     width, height = (side * _SMOOTHING for side in _CELL)
     image = Image.new("RGB", (width * poses, height), "white")
     draw = ImageDraw.Draw(image)
@@ -39,7 +39,7 @@ def strip(clip: Clip, poses: int, title: str = "", start_s: float = 0) -> Image.
             draw.line(shadow.ravel().tolist(), "#ddd", 2 * _SMOOTHING)
         for joint in seen[:, :, 2].mean(axis=1).argsort():
             ends, name = seen[joint] @ screen + origin, kinematics.BONE_OWNERS[joint]
-            colour = SIDE_COLOURS.get(side_of(name), "#333")
+            colour = SIDE_COLOURS[side_of(name)] if side_of(name) else "#333"
             draw.line(ends.ravel().tolist(), colour, 3 * _SMOOTHING)
             if name == "Head":
                 draw.circle(tuple(ends.mean(axis=0)), 6 * _SMOOTHING, fill=colour)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
-from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -14,6 +14,9 @@ from engine.errors import FineMotionError
 from engine.motion import kinematics, rotations
 from engine.motion.skeleton import MIRRORED
 from engine.script import Step
+
+if TYPE_CHECKING:
+    from engine.characters import Character
 
 DEFAULT_FPS = 30.0
 FPS_RANGE = (1.0, 240.0)
@@ -99,8 +102,10 @@ class Clip:
         """The same poses and turns, with the Hips kept above the origin."""
         return replace(self, root=self.root * (0.0, 1.0, 0.0))
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the clip in the format that the suffix names."""
-        from engine.formats import save
+    def save(
+        self, path: str | PathLike[str], character: "Character | None" = None, **options: Any
+    ) -> None:
+        """Write the format that the suffix names. `options` are those of `ExportOptions`."""
+        from engine.export import ExportOptions, export
 
-        save(self, Path(path))
+        export(self, path, ExportOptions.of(options), character)

@@ -11,33 +11,18 @@ from scipy.spatial.transform import Rotation
 from engine.errors import FineMotionError
 from engine.motion import solver
 from engine.motion.clip import Clip
-from engine.motion.rig import RigMotion, match_joints
-from engine.motion.rotations import between, frame, unit
+from engine.motion.rig import Match, RigMotion, match_joints, standing_frame
+from engine.motion.rotations import between, unit
 from engine.motion.skeleton import BONES, JOINT, NAMES, PARENTS, SIDES
 
 # Bones that must point exactly as the rig's do, and the joint that each one points at.
-_LONG_BONES = {
+LONG_BONES = {
     side + start: side + end
     for side in SIDES
     for start, end in (("Arm", "ForeArm"), ("ForeArm", "Hand"), ("UpLeg", "Leg"), ("Leg", "Foot"))
 }
 _LEAST_ROLL = np.radians(15)  # less than this is the performer's, not the rig's
-_Z_UP_TO_Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
-
-
-def _standing_frame(rest: solver.Points) -> np.ndarray | None:
-    """Which way the rest pose faces, or None if it is not a body standing on straight legs."""
-    back = unit(rest["Neck"] - rest["Hips"])
-    left = unit(rest["LeftUpLeg"] - rest["RightUpLeg"])
-    legs = [unit(rest[side + "UpLeg"] - rest[side + "Foot"]) for side in SIDES]
-    if (
-        min(back @ leg for leg in legs) < 0.8
-        or unit(rest["LeftArm"] - rest["RightArm"]) @ left < 0.8
-    ):
-        return None
-    facing = frame(left, back)
-    upright = np.round(facing)  # a rig's back is never quite vertical, but its axes are
-    return upright if np.allclose(upright @ upright.T, np.eye(3)) else facing
+Z_UP_TO_Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
 def _corrections_at_rest(rest: solver.Points, facing: np.ndarray) -> np.ndarray:
@@ -45,8 +30,8 @@ def _corrections_at_rest(rest: solver.Points, facing: np.ndarray) -> np.ndarray:
     pose = np.tile(facing, (len(NAMES), 1, 1))
     for joint, name in list(enumerate(NAMES))[1:]:
         pose[joint] = pose[PARENTS[joint]]
-        if name in _LONG_BONES:
-            bone = rest[_LONG_BONES[name]] - rest[name]
+        if name in LONG_BONES:
+            bone = rest[LONG_BONES[name]] - rest[name]
             pose[joint] = between(pose[joint] @ BONES[joint], bone) @ pose[joint]
     return pose
 
@@ -63,8 +48,8 @@ def _untwist(points: solver.Points, world: np.ndarray, fps: float) -> None:
     A rest pose does not say which way an elbow folds, and some rigs have it 30 degrees off.
     """
     hinged = solver.solve_limbs(points, {name: world[:, JOINT[name]] for name in NAMES}, fps)
-    for top, hinge in _LONG_BONES.items():
-        if hinge not in _LONG_BONES:
+    for top, hinge in LONG_BONES.items():
+        if hinge not in LONG_BONES:
             continue
         bone = unit(BONES[JOINT[top]])
         bend = np.linalg.norm(np.cross(hinged[top] @ bone, hinged[hinge] @ bone), axis=1)
@@ -74,20 +59,20 @@ def _untwist(points: solver.Points, world: np.ndarray, fps: float) -> None:
             world[:, [JOINT[top], JOINT[hinge]]] @= Rotation.from_rotvec(roll * bone).as_matrix()
 
 
-def retarget(rig: RigMotion) -> Clip:
+def retarget(rig: RigMotion, match: Match | None = None) -> Clip:
     """The rig's motion on our skeleton, in metres with Y up, whatever the rig's units."""
-    match = match_joints(rig)
+    match = dict(match or match_joints(rig))
     match["HeadTip"] = (rig.children(match["Head"]) or [match["Head"]])[0]
     positions, rotations = rig.world()
     rest = dict(zip(match, rig.rest_positions()[list(match.values())], strict=True))
-    for start, end in _LONG_BONES.items():
+    for start, end in LONG_BONES.items():
         if not np.median(np.abs(positions[:, match[start]] - positions[:, match[end]]).max(axis=1)):
             raise FineMotionError(f"the bone of {rig.names[match[start]]} has no length")
 
-    facing = _standing_frame(rest)
+    facing = standing_frame(rig.rest_positions(), match)
     back = np.abs((positions[:, match["Neck"]] - positions[:, match["Hips"]]).mean(axis=0))
     if facing is not None and facing[2, 1] > 0.9 and back.argmax() != 1:
-        positions, rotations = positions @ _Z_UP_TO_Y_UP.T, _Z_UP_TO_Y_UP @ rotations
+        positions, rotations = positions @ Z_UP_TO_Y_UP.T, Z_UP_TO_Y_UP @ rotations
 
     points = {name: positions[:, joint] for name, joint in match.items()}
     world = rotations[:, [match[name] for name in NAMES]]
@@ -95,7 +80,7 @@ def retarget(rig: RigMotion) -> Clip:
         world = world @ _corrections_in_motion(points, world, rig.fps)
     else:
         world = world @ _corrections_at_rest(rest, facing)
-    for start, end in _LONG_BONES.items():
+    for start, end in LONG_BONES.items():
         bone = world[:, JOINT[start]]
         world[:, JOINT[start]] = (
             between(bone @ BONES[JOINT[start]], points[end] - points[start]) @ bone

@@ -1,4 +1,4 @@
-"""The animator's commands: plan, generate, batch and convert."""
+"""The animator's commands: plan, generate, batch, convert and bones."""
 
 import gc
 import json
@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from engine import repeats
 from engine.errors import FineMotionError
+from engine.export.options import PRESETS
 from engine.planning import Planner, choose_planner
 from engine.script import Script, Step
 from engine.shots import read_shots
 from engine.step_files import read_script, script_to_json
+from finemotion_studio.cli import exporting
 
 if TYPE_CHECKING:
-    from engine import Clip, Generator
+    from engine import Generator
 
 
 def _say(line: str) -> None:
@@ -30,21 +32,6 @@ def _step_line(number: int, step: Step, seconds: float | None) -> str:
     """In the form that a .txt step file takes."""
     name, time = f"{step.name}: " * bool(step.name), f" ({seconds:.3g} s)" if seconds else ""
     return f"{number}. {name}{step.text}{time}"
-
-
-def _check_output(path: Path, options: Namespace) -> None:
-    """Refuse a bad suffix or frame rate before any slow work."""
-    from engine.formats import format_of
-    from engine.motion.clip import check_fps
-
-    format_of(path)
-    if options.fps is not None:
-        check_fps(options.fps)
-
-
-def _export(clip: "Clip", path: Path, options: Namespace) -> None:
-    clip = clip.resampled(options.fps or clip.fps)
-    (clip.in_place() if options.in_place else clip).save(path)
 
 
 def _load(options: Namespace) -> "Generator":
@@ -72,7 +59,7 @@ def _plan(options: Namespace) -> None:
 
 
 def _generate(options: Namespace) -> None:
-    _check_output(options.output, options)
+    export = exporting.prepare(options.output, options, made_to_loop=options.loop)
     if options.steps:
         script, author = read_script(options.steps), str(options.steps)
         script = Script(options.text or script.description, script.steps)
@@ -88,13 +75,13 @@ def _generate(options: Namespace) -> None:
         print(_step_line(number, span.step, span.end_s - span.start_s))
     for doubt in generator.doubts(script).values():
         _say(f"warning: {doubt}")
-    _export(clip, options.output, options)
+    export(clip, options.output)
     _say(f"Wrote {options.output} ({clip.seconds:.1f} s, seed {options.seed}, {generator.device})")
 
 
 def _batch(options: Namespace) -> int:
-    suffix = "." + options.format.lower().lstrip(".")
-    _check_output(Path("shot" + suffix), options)
+    suffix = "." + (options.format or PRESETS[options.preset].suffix).lower().lstrip(".")
+    export = exporting.prepare(Path("shot" + suffix), options, made_to_loop=options.loop)
     shots, problems = read_shots(options.shots)
     for problem in problems:
         _say(f"finemotion: {options.shots}, {problem}")
@@ -114,7 +101,7 @@ def _batch(options: Namespace) -> int:
             clip = generator.generate(script, shot.seed or 0, options.loop)
             for doubt in generator.doubts(script).values():
                 _say(f"warning: line {shot.line}: {doubt}")
-            _export(clip, options.out_dir / (shot.name + suffix), options)
+            export(clip, options.out_dir / (shot.name + suffix))
             written += 1
         except FineMotionError as error:
             _say(f"finemotion: {options.shots}, line {shot.line}: {error}")
@@ -125,15 +112,28 @@ def _batch(options: Namespace) -> int:
 
 def _convert(options: Namespace) -> None:
     from engine.formats import load
+    from engine.formats.scene import distinct
 
-    _check_output(options.output, options)
-    if options.output.resolve() == options.input.resolve():
+    if options.output.resolve() in [path.resolve() for path in options.inputs]:
         raise FineMotionError("the output would replace the input; give it another name")
-    _export(load(options.input), options.output, options)
+    export = exporting.prepare(options.output, options, takes=len(options.inputs))
+    clips = [load(path) for path in options.inputs]
+    names = distinct([path.stem for path in options.inputs])
+    export(dict(zip(names, clips, strict=True)) if clips[1:] else clips[0], options.output)
+
+
+def _bones(options: Namespace) -> None:
+    from engine.motion.skeleton import NAMES
+
+    character = exporting.character(options)
+    print(json.dumps({joint: character.mapping.get(joint, "") for joint in NAMES}, indent=2))
+    spare = [name for name in character.bone_names if name not in character.mapping.values()]
+    _say(f"Other bones: {', '.join(spare) or 'none'}")
+    character.check()
 
 
 def add_commands(commands: Any) -> None:
-    planning, making, exporting, output = (ArgumentParser(add_help=False) for _ in range(4))
+    planning, making, saving, output = (ArgumentParser(add_help=False) for _ in range(4))
     planning.add_argument(
         "--planner",
         choices=("auto", "builtin", "gpt"),
@@ -142,19 +142,18 @@ def add_commands(commands: Any) -> None:
     )
     planning.add_argument("--planner-model", metavar="NAME", help="the model that writes steps")
     planning.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server")
-    making.add_argument("--loop", action="store_true", help="make the end run on into the start")
     making.add_argument("--device", help="cpu, cuda, cuda:N or mps; by default the best there is")
     making.add_argument("--model", type=Path, metavar="FILE", help="weights of your own")
-    exporting.add_argument("--fps", type=float, help="30, or for convert the input's own")
-    exporting.add_argument("--in-place", action="store_true", help="keep the hips over the origin")
-    output.add_argument("-o", "--output", type=Path, required=True, help=".bvh, .fbx, .glb or .png")
+    exporting.add_options(saving)
+    suffixes = ".bvh, .fbx, .glb, .gltf, .npz, .smpl.npz, .mp4, .gif or .png"
+    output.add_argument("-o", "--output", type=Path, required=True, help=suffixes)
 
     plan = commands.add_parser("plan", parents=[planning], help="print the steps of a description")
     plan.add_argument("text")
     plan.add_argument("--json", action="store_true")
     plan.set_defaults(run=_plan)
 
-    parents = [planning, making, exporting]
+    parents = [planning, making, saving]
     generate = commands.add_parser("generate", parents=[output, *parents], help="make one motion")
     generate.add_argument("text", nargs="?", help="a description")
     generate.add_argument("--steps", type=Path, metavar="FILE", help="steps in .txt, .json or .csv")
@@ -164,11 +163,16 @@ def add_commands(commands: Any) -> None:
     batch = commands.add_parser("batch", parents=parents, help="make a motion for each shot")
     batch.add_argument("shots", type=Path, metavar="SHOTS.jsonl")
     batch.add_argument("--out-dir", type=Path, required=True, metavar="DIR")
-    batch.add_argument("--format", default="bvh", help="bvh (the default), fbx, glb or png")
+    batch.add_argument("--format", help=f"{suffixes}; by default bvh, or the preset's")
     batch.set_defaults(run=_batch)
 
     convert = commands.add_parser(
-        "convert", parents=[output, exporting], help="put any humanoid BVH on our skeleton"
+        "convert", parents=[output, saving], help="export any humanoid BVH"
     )
-    convert.add_argument("input", type=Path)
+    convert.add_argument("inputs", type=Path, nargs="+", metavar="IN.bvh", help="each is a take")
     convert.set_defaults(run=_convert)
+
+    bones = commands.add_parser("bones", help="print how a character's bones are mapped")
+    bones.add_argument("character", type=Path)
+    exporting.add_mapping_options(bones)
+    bones.set_defaults(run=_bones)

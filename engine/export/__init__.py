@@ -1,0 +1,30 @@
+"""From clips to a file: the edits, the skeleton or character, and the format."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.export.options import ExportOptions
+from engine.files import write_bytes
+
+if TYPE_CHECKING:
+    from engine.characters import Character
+    from engine.motion.clip import Clip
+
+__all__ = ["ExportOptions", "export"]
+
+
+def export(
+    clips: "Clip | Mapping[str, Clip]",
+    path: str | PathLike[str],
+    options: ExportOptions = ExportOptions(),  # noqa: B008
+    character: "Character | None" = None,
+) -> None:
+    """Write a clip, or several by name, in the format that the suffix names.
+
+    A file of that name is replaced only once the new one is complete.
+    """
+    from engine.export.staging import encode  # here, so that the options need no SciPy
+
+    write_bytes(Path(path), encode(clips, Path(path), options, character))
