@@ -57,7 +57,7 @@ def install_project(testing):
     print(f"Installing into {VENV}. The first time takes a few minutes.", flush=True)
     if not PYTHON.with_name("pip" + PYTHON.suffix).exists():
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    project = ".[dev]" if testing else "."
+    project = ".[dev]" if testing else ".[video]"
     if subprocess.call([PYTHON, "-m", "pip", "install", "--editable", project], cwd=ROOT):
         sys.exit("The install failed; pip's message is above. Run this again to retry.")
     stamps[-1].write_bytes(wanted)

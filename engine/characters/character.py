@@ -19,7 +19,7 @@ from engine.motion.clip import Clip
 from engine.motion.mesh import Mesh
 from engine.motion.retarget import LONG_BONES
 from engine.motion.rig import Match, standing_frame
-from engine.motion.skeleton import LEG_LENGTH, NAMES
+from engine.motion.skeleton import LEG_LENGTH, NAMES, SIDES
 
 # Legs of these lengths in metres are believed. BVH states no unit, so less is believed of it.
 _LIKELY_LEGS, _LIKELY_BVH_LEGS = (0.05, 10.0), (0.4, 1.3)
@@ -116,6 +116,14 @@ class Character:
         assert self.scene.skin
         return self.scene.skin.mesh
 
+    def _soles(self) -> float:
+        """Their height at rest. A sword or a cloak may hang lower."""
+        mesh, armature = self.mesh, self.scene.armature
+        knees = {self.match[side + "Leg"] for side in SIDES}
+        below = [bone for bone in range(len(armature.names)) if knees & {*armature.lineage(bone)}]
+        heights = mesh.positions[(np.isin(mesh.joints, below) * mesh.weights).sum(axis=1) > 0.5, 1]
+        return float(heights.min() if len(heights) else mesh.positions[:, 1].min())
+
     @cached_property
     def _fit(self) -> Fit:
         self.check()
@@ -123,7 +131,7 @@ class Character:
         stance = armature.rest_world
         if self._facing is None and sample:
             stance = stance_in_motion(sample, self.match)
-        floor = self.mesh.positions[:, 1].min() if self.body.scene.skin else None
+        floor = self._soles() if self.body.scene.skin else None
         return Fit.of(armature, self.match, stance, floor)
 
     def take(self, clip: Clip, name: str = DEFAULT_TAKE) -> Take:

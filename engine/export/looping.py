@@ -9,11 +9,12 @@ from scipy.spatial.transform import Rotation
 from engine.errors import FineMotionError
 from engine.motion import editing
 from engine.motion.clip import Clip, Span, check_fps
-from engine.motion.rotations import about_y
+from engine.motion.rotations import about_y, quaternions
 
 _LEAST_FRAMES = 4
 _BLEND_S = (0.4, 1.2)  # on each side of the seam, for poses that are alike and far apart
-_KINK_S = 0.25
+_SEAM_S, _SMOOTHED_S = 0.15, 0.6  # on each side: where roughness is judged, and smoothed away
+_CUTOFFS_HZ = (6.0, 4.0, 2.7, 1.8, 1.2)
 _LEAST_TRAVEL = 0.25  # metres; a clip that ends nearer its start is brought back to it
 
 
@@ -42,48 +43,79 @@ def _facing_as_it_began(clip: Clip) -> Clip:
     return replace(clip, root=np.vstack([clip.root[0], strides]).cumsum(0), local_rotations=local)
 
 
-def _shares(frames: int, reach: float) -> tuple[np.ndarray, np.ndarray]:
-    """[frames] curves that fade out `reach` frames from the seam.
+def _closed(clip: Clip) -> Clip:
+    """The first and last poses meet halfway, and each fades into the motion on its side."""
+    positions, local, last = clip.joint_positions(), clip.local_rotations.copy(), len(clip) - 1
+    apart = np.linalg.norm(np.subtract(*(positions - clip.root[:, None])[[0, -1]]), axis=1).max()
+    reach, place = (
+        min(np.interp(apart, (0.1, 0.8), _BLEND_S) * clip.fps, last / 2),
+        np.arange(last + 1),
+    )
+    half = (1 - np.minimum(place, last - place) / reach).clip(0) / 2
+    share = half**3 * (10 - 15 * half + 6 * half**2) * np.sign(place - last / 2)
+    near = share != 0
+    change = Rotation.from_rotvec(share[near, None, None] * _between(local[-1], local[0]))
+    local[near] = change.as_matrix() @ local[near]
+    gap = clip.root[0] - clip.root[-1]
+    travels = np.linalg.norm(gap[[0, 2]]) >= _LEAST_TRAVEL
+    root = clip.root + np.outer(share, gap * (0, 1, 0) if travels else gap)
 
-    The first undoes a jump there and is otherwise smooth. The second undoes a change of speed.
-    """
-    reach, place = min(reach, (frames - 1) / 2), np.arange(frames)
-    from_seam = np.where(2 * place < frames - 1, place, place - (frames - 1))
-    fade = (1 - np.abs(from_seam) / reach).clip(0)
-    half = fade / 2
-    jump = half**3 * (10 - 15 * half + 6 * half**2) * np.where(2 * place < frames - 1, -1, 1)
-    return jump, fade**3 * reach / 6
+    # Blended poses do not stand on the floor by themselves.
+    lowest = positions[..., 1].min(axis=1)
+    now = Clip(root, local, clip.fps).joint_positions()[..., 1].min(axis=1)
+    sunk = (lowest + share * (lowest[0] - lowest[-1]) - now)[:-1]
+    lift = gaussian_filter1d(sunk, 0.12 * clip.fps, mode="wrap")
+    root[:, 1] += np.append(lift, lift[0])
+    return replace(clip, root=root, local_rotations=local)
+
+
+def _laps(loop: Clip, frames: np.ndarray) -> Clip:
+    """Frames of the loop as it plays on, or before it began."""
+    laps, place = np.divmod(frames, len(loop) - 1)
+    root = loop.root[place] + np.outer(laps, loop.root[-1] - loop.root[0])
+    return Clip(root, loop.local_rotations[place], loop.fps)
+
+
+def _jerk(clip: Clip) -> np.ndarray:
+    return np.linalg.norm(np.diff(clip.joint_positions(), 3, axis=0), axis=-1).max(axis=1)
+
+
+def _smoothed(clip: Clip, hertz: float) -> Clip:
+    """With what is faster than `hertz` taken out of its middle, and its two ends as they were."""
+    third = np.diff(np.eye(len(clip)), 3, axis=0)
+    stiffness = (np.hanning(len(third) + 2)[1:-1] * clip.fps / (2 * np.pi * hertz)) ** 6
+    smoother = np.linalg.inv(np.eye(len(clip)) + third.T * stiffness @ third)
+    turns = np.tensordot(smoother, quaternions(clip.local_rotations), 1)
+    return Clip(smoother @ clip.root, Rotation.from_quat(turns).as_matrix(), clip.fps)
+
+
+def _with_smooth_seam(loop: Clip) -> Clip:
+    """Smooths the seam as little as it takes to be no rougher than the loop is on average."""
+    last = len(loop) - 1
+    reach = min(round(_SMOOTHED_S * loop.fps), (last - 1) // 2)
+    frames = np.arange(-reach, reach + 1)
+    if reach < 2:
+        return loop
+    at_seam = np.abs(frames[:-3] + 1.5) < max(_SEAM_S * loop.fps, 1)
+    margin = min(int(at_seam.sum()) // 2, (last - 3) // 2)
+    usual = _jerk(editing.cut(loop, margin, last - margin)).mean()
+    seam = rough = _laps(loop, frames)
+    for hertz in _CUTOFFS_HZ:
+        if _jerk(seam)[at_seam].mean() <= 0.8 * usual + 1e-9:
+            break
+        seam = _smoothed(rough, hertz)
+    root, local = loop.root.copy(), loop.local_rotations.copy()
+    root[frames % last] += seam.root - rough.root
+    local[frames % last] = seam.local_rotations
+    root[-1], local[-1] = root[-1] + root[0] - loop.root[0], local[0]
+    return replace(loop, root=root, local_rotations=local)
 
 
 def seamless(clip: Clip) -> Clip:
-    """The last pose becomes the first, and is reached at the speed at which that one is left.
+    """The last pose becomes the first, and the motion runs smoothly through it.
 
     It ends facing as it began. A clip that travels still travels.
     """
     if len(clip) < _LEAST_FRAMES:
         raise FineMotionError(f"a loop needs at least {_LEAST_FRAMES} frames, not {len(clip)}")
-    clip = _facing_as_it_began(clip)
-    positions, local = clip.joint_positions(), clip.local_rotations.copy()
-    apart = np.linalg.norm(np.subtract(*(positions - clip.root[:, None])[[0, -1]]), axis=1).max()
-    jump, _ = _shares(len(clip), np.interp(apart, (0.1, 0.8), _BLEND_S) * clip.fps)
-    _, kink = _shares(len(clip), max(_KINK_S * clip.fps, 2))
-
-    def turn(shares: np.ndarray, vectors: np.ndarray) -> None:
-        near = shares != 0
-        change = Rotation.from_rotvec(shares[near, None, None] * vectors).as_matrix()
-        local[near] = change @ local[near]
-
-    turn(jump, _between(local[-1], local[0]))
-    turn(kink, _between(local[0], local[1]) - _between(local[-2], local[-1]))
-    gap = clip.root[0] - clip.root[-1]
-    travels = np.linalg.norm(gap[[0, 2]]) >= _LEAST_TRAVEL
-    root = clip.root + np.outer(jump, gap * (0, 1, 0) if travels else gap)
-    root += np.outer(kink, root[1] - root[0] - root[-1] + root[-2])
-
-    # Blended poses do not stand on the floor by themselves.
-    lowest = positions[..., 1].min(axis=1)
-    now = Clip(root, local, clip.fps).joint_positions()[..., 1].min(axis=1)
-    sunk = (lowest + jump * (lowest[0] - lowest[-1]) - now)[:-1]
-    lift = gaussian_filter1d(sunk, 0.08 * clip.fps, mode="wrap")
-    root[:, 1] += np.append(lift, lift[0])
-    return replace(clip, root=root, local_rotations=local)
+    return _with_smooth_seam(_closed(_facing_as_it_began(clip)))

@@ -13,7 +13,7 @@ from engine.export.options import PRESETS, UNITS, ExportOptions
 from engine.formats import FORMATS, Format, format_of, suffix_of
 from engine.formats.bone_names import NAMINGS
 from engine.formats.scene import DEFAULT_TAKE, Scene, Skin, Take, our_armature
-from engine.motion.clip import Clip, check_fps
+from engine.motion.clip import DEFAULT_FPS, Clip, check_fps
 from engine.motion.mannequin import mannequin
 from engine.motion.retarget import Z_UP_TO_Y_UP
 
@@ -108,7 +108,8 @@ def encode(
     check(path, options, character, len(named))
     chosen = format_of(path)
     options = _applicable(options, chosen)
-    fps = float(options.fps or next(iter(named.values())).fps)
+    own = next(iter(named.values())).fps
+    fps = float(options.fps or (min(own, DEFAULT_FPS) if chosen.filmed else own))
     scene = character.scene if character else _our_scene(options, options.mesh or chosen.filmed)
     if character and character.body.scene.skin is None and not (options.mesh or chosen.filmed):
         scene = replace(scene, skin=None)

@@ -88,7 +88,8 @@ def _frames(motion: str, width: int) -> tuple[np.ndarray, float]:
 
 
 def parse(text: str, still: bool = False) -> RigMotion:
-    """Position channels replace a joint's offset, as they do in Blender.
+    """Position channels replace a joint's offset, as they do in Blender. Where they stay near
+    zero, which would leave no bone, they are added to it.
 
     With `still`, a skeleton that has no frames is accepted too.
     """
@@ -114,13 +115,15 @@ def parse(text: str, still: bool = False) -> RigMotion:
             else:
                 turn = Rotation.from_rotvec(np.outer(column, np.eye(3)[axis]), degrees=True)
                 rotations[:, index] = rotations[:, index] @ turn.as_matrix()
+    unmoved = np.abs(offsets).max(axis=(0, 2)) < 0.1 * np.abs(rest).max(axis=1)
+    offsets[:, 1:] += (rest * unmoved[:, None])[1:]
     names, parents = zip(*((joint.name, joint.parent) for joint in joints), strict=True)
     return RigMotion(names, parents, rest, offsets, rotations, float(fps))
 
 
 def _header(scene: Scene, number: str) -> tuple[list[str], list[int]]:
     """The lines of the hierarchy, and the joints that have channels, in the file's order."""
-    armature, moved = scene.armature, scene.takes[0].moves
+    armature, moved, up = scene.armature, scene.takes[0].moves, scene.turn[:, 1]
     turns = " ".join(f"{axis}rotation" for axis in _ORDER)
     lines, order = [], []
 
@@ -147,7 +150,8 @@ def _header(scene: Scene, number: str) -> tuple[list[str], list[int]]:
             zeroed = bone in moved and not scene.character
             body = [offset(rest * (not zeroed)), f"CHANNELS {channels}"]
             if not children:
-                body += ["End Site", "{", "\t" + offset(rest / 2), "}"]
+                level = rest - min(rest @ up, 0) * up  # or a toe would point into the floor
+                body += ["End Site", "{", "\t" + offset(level / 2), "}"]
         lines += ["\t" * depth + line for line in (title, "{", *("\t" + line for line in body))]
         pending += [(depth, None), *((depth + 1, child) for child in reversed(children))]
     return lines, order

@@ -42,7 +42,7 @@ class Timing:
             rates.append(rounded)
         elif clock == "blender":
             rates = [rounded]
-        stop = round((frames - 1) * TICKS_PER_SECOND / rates[0])
+        stop = round((frames - 1) / rates[0] * TICKS_PER_SECOND)
         return cls(min(rates), max(rates), stop, rounded > fps)
 
     def ticks(self, frames: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

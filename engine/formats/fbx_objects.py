@@ -22,7 +22,7 @@ _CLASSES = {
 
 def plain(name: str) -> str:
     """Without the control characters that part an object's name from its class."""
-    return re.sub(r"[\x00-\x1f]", " ", name)
+    return re.sub(r"[\x00-\x1f\ud800-\udfff]", " ", name)
 
 
 def properties(*rows: Row) -> Node:

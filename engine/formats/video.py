@@ -72,7 +72,8 @@ def write_mp4(scene: Scene) -> bytes:
                 fps=fps,
                 quality=None,
                 macro_block_size=2,
-                input_params=["-r", f"{fps:.6f}"],
+                ffmpeg_log_level="error",
+                input_params=["-r", f"{fps:.6f}"],  # `fps` is rounded to two places
                 output_params=["-crf", "18", "-preset", "veryfast", "-movflags", "+faststart"],
             )
             writer.send(None)

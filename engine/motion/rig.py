@@ -81,7 +81,7 @@ _SHARES = {
     LEG: ((0.1, 0.47, 0.84), (0.12, 0.56, 1.0)),
     ("Neck", "Head"): ((0.4, 0.65), (0.63, 1.0)),
 }
-_LONGEST_CHAIN = 24
+_LONGEST_CHAIN, _MOST_NAMESAKES = 24, 8
 
 
 def _words(name: str) -> set[str]:
@@ -112,7 +112,7 @@ def _by_name(rig: Rig) -> Match:
     heads = _named(rig, {"head"})
     match = {"Head": heads[0]} if heads else {}
     for limb, words in _ENDS.items():
-        ends = {side: _named(rig, words, side.lower()) for side in SIDES}
+        ends = {side: _named(rig, words, side.lower())[:_MOST_NAMESAKES] for side in SIDES}
         for side, other in (SIDES, SIDES[::-1]):
             for end in ends[side]:
                 fork = max((rig.fork(end, twin) for twin in ends[other]), default=0)

@@ -2,11 +2,13 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from engine.formats import load
+from engine.formats import bvh, gltf_document, load
 from engine.training.pack import load_pack, save_pack
 from finemotion_studio.cli import main
+from tests.engine.characters.figures import write_figure
 from tests.motions import apart, gesturing
 
 SENTENCE = "a person walks, then kicks with the left leg"
@@ -60,6 +62,56 @@ def test_convert(tmp_path):
     assert apart(load(tmp_path / "out.bvh"), gesturing().resampled(60)) < 1e-3
 
 
+def test_convert_with_export_options(tmp_path):
+    gesturing().save("in.bvh")
+    flags = ["--preset", "Unreal", "--units", "m", "--loop", "--t-pose", "--root-bone", "--mirror"]
+    assert main(["convert", "in.bvh", "-o", "out.npz", *flags]) == 0
+    found = np.load(tmp_path / "out.npz")
+    assert found["joints"][0, 1] == pytest.approx((0, 0, 0.995))
+    assert found["joints"][-1, 0, 1] < -1
+    np.testing.assert_allclose(*found["rotations"][[1, -1]], atol=1e-5)
+
+
+def test_convert_puts_several_takes_on_a_character(tmp_path):
+    for name in ("wave.bvh", "point.bvh"):
+        gesturing().save(name)
+    write_figure(tmp_path / "hero.glb")
+    assert main(["convert", "wave.bvh", "point.bvh", "-o", "a.glb", "--character", "hero.glb"]) == 0
+    animations = gltf_document.read(tmp_path / "a.glb").tree["animations"]
+    assert [each["name"] for each in animations] == ["wave", "point", "Idle"]
+
+
+def test_a_printed_mapping_can_be_corrected_and_used(tmp_path, capsys):
+    gesturing().save("in.bvh")
+    write_figure(tmp_path / "hero.glb")
+    assert main(["bones", "hero.glb", "--bone", "LeftHand="]) == 1
+    printed = capsys.readouterr()
+    assert "Other bones: root, hand_l" in printed.err
+    (tmp_path / "map.json").write_text(printed.out)
+    convert = [
+        "convert",
+        "in.bvh",
+        "-o",
+        "a.bvh",
+        "--character",
+        "hero.glb",
+        "--mapping",
+        "map.json",
+    ]
+    assert main(convert) == 1
+    assert "no bone is mapped to LeftHand" in capsys.readouterr().err
+    assert main([*convert, "--bone", "LeftHand=hand_l"]) == 0
+    assert "hand_l" in bvh.parse((tmp_path / "a.bvh").read_text()).names
+
+
+def test_generate_keeps_its_loop_at_another_rate_and_cuts_steps(tmp_path, shared_model):
+    generate = ["generate", "walks for 2.1 seconds, then jogs for 2 seconds", "-o", "a.npz"]
+    assert main([*generate, "--loop", "--fps", "13"]) == 0
+    np.testing.assert_allclose(*np.load("a.npz")["rotations"][[0, -1], 1:], atol=0.03)
+    assert main([*generate, "--only-steps", "2"]) == 0
+    assert len(np.load("a.npz")["joints"]) == 61
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -68,6 +120,10 @@ def test_convert(tmp_path):
         (["generate", "walks", "-o", "a.bvh", "--fps", "0"], "fps must be"),
         (["generate", "walks", "-o", "a.bvh", "--device", "abacus"], "unknown device"),
         (["generate", "walks", "-o", "a.bvh", "--model", "none.safetensors"], "cannot read"),
+        (["generate", "walks", "-o", "a.glb", "--up", "z"], "--up does not apply to a .glb"),
+        (["generate", "walks", "-o", "a.glb", "--character", "a.fbx"], "a character is .glb"),
+        (["generate", "walks", "-o", "a.glb", "--character", "b.glb"], "cannot read b.glb"),
+        (["convert", "a.bvh", "b.bvh", "-o", "c.bvh"], "cannot hold several takes"),
         (["plan", "walks", "--planner", "gpt"], "needs OPENAI_API_KEY"),
         (["convert", "a.bvh", "-o", "a.bvh"], "would replace the input"),
         (["train", "none.npz", "-o", "run"], "cannot read the pack"),

@@ -1,10 +1,15 @@
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from PIL import Image
+from PIL import Image, ImageColor
+from scipy.spatial.transform import Rotation
 
 from engine import FineMotionError
 from engine.formats import bvh, load
+from engine.motion.mannequin import SIDE_COLOURS
+from engine.motion.skeleton import OFFSETS
 from tests.motions import apart, gesturing, posed
 
 TEXT = bvh.encode(gesturing()).decode()
@@ -69,4 +74,24 @@ def test_an_unknown_suffix_writes_nothing(tmp_path):
 def test_a_contact_sheet_shows_both_sides(tmp_path):
     gesturing().save(tmp_path / "a.png")
     colours = {colour for _, colour in Image.open(tmp_path / "a.png").getcolors(10**6)}
-    assert {(0x35, 0x84, 0xE4), (0xF0, 0x76, 0x2B)} <= colours
+    assert {ImageColor.getrgb(SIDE_COLOURS[side]) for side in ("Left", "Right")} <= colours
+
+
+@pytest.mark.parametrize("order", ["XYZ", "XZY", "YXZ", "YZX", "ZYX"])
+def test_any_channel_order_with_positions_on_every_joint(order, tmp_path):
+    clip = gesturing(9)
+    channels = "CHANNELS 6 " + " ".join(f"{axis}rotation {axis}position" for axis in order)
+    header = re.sub("CHANNELS.*", channels, TEXT[: TEXT.index("MOTION")])
+    header = re.sub(r"(ROOT|JOINT) (Left|Right)?", r"\1 take 1:\2 ", header)
+    places = np.tile(OFFSETS, (len(clip), 1, 1))
+    places[:, 0] = clip.root
+    angles = Rotation.from_matrix(clip.local_rotations).as_euler(order, degrees=True)
+    values = np.stack([angles, places[..., ["XYZ".index(axis) for axis in order]] * 100], axis=-1)
+    rows = "\n".join(" ".join(map(str, frame.ravel())) for frame in values)
+    (tmp_path / "a.bvh").write_text(f"{header}MOTION\nFrames: 9\nFrame Time: .0333333\n{rows}")
+    assert apart(load(tmp_path / "a.bvh"), clip) < 1e-4
+
+
+def test_position_channels_of_zero_leave_a_bone_as_it_is():
+    text = TINY.replace("1 Zrotation", "2 Xposition Zrotation").replace("90 -90", "90 0 -90")
+    assert_allclose(bvh.parse(text).world()[0], bvh.parse(TINY).world()[0])

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from engine.formats import fbx, fbx_binary
+from engine.export import ExportOptions, staging
+from engine.formats import fbx_binary
 from engine.motion.clip import Clip
 from engine.motion.skeleton import JOINT, NAMES
 
@@ -96,13 +97,17 @@ def keys(file: Record, bone: str, animated: str) -> np.ndarray:
     return np.transpose([linked(file, group, f"d|{a}")[0].value("KeyValueFloat") for a in "XYZ"])
 
 
+def encode(clip: Clip, preset: str = "maya") -> bytes:
+    return staging.encode(clip, Path("a.fbx"), ExportOptions(preset), None)
+
+
 def standing(frames: int = 3, fps: float = 30.0) -> Clip:
     return Clip(np.tile((0.0, 1.0, 0.0), (frames, 1)), np.tile(np.eye(3), (frames, 22, 1, 1)), fps)
 
 
 def test_save_writes_the_same_bytes_every_time(tmp_path: Path) -> None:
     standing().save(tmp_path / "walk.fbx")
-    assert (tmp_path / "walk.fbx").read_bytes() == fbx.encode(standing())
+    assert (tmp_path / "walk.fbx").read_bytes() == encode(standing())
 
 
 @pytest.mark.parametrize("letters", range(16))
@@ -119,7 +124,7 @@ def test_header_and_footer_agree_at_any_alignment(letters: int) -> None:
 
 
 def test_scene_has_what_autodesks_reader_needs() -> None:
-    file = read(fbx.encode(standing()))
+    file = read(encode(standing()))
     objects = file.one("Objects")
     kinds = file.one("Definitions").all("ObjectType")
     counted = Counter(["GlobalSettings", *(record.name for record in objects.children)])
@@ -134,7 +139,7 @@ def test_scene_has_what_autodesks_reader_needs() -> None:
 
 
 def test_rest_and_bind_pose_are_a_t_pose_in_centimetres_with_y_up() -> None:
-    file = read(fbx.encode(standing()))
+    file = read(encode(standing()))
     settings, named = file.one("GlobalSettings"), bones(file)
     assert [settings.setting(s) for s in ("UpAxis", "FrontAxis", "UnitScaleFactor")] == [
         [1],
@@ -168,7 +173,7 @@ def test_rest_and_bind_pose_are_a_t_pose_in_centimetres_with_y_up() -> None:
     ],
 )
 def test_frame_rate_and_length(fps: float, mode: int, exact: float) -> None:
-    file = read(fbx.encode(standing(31, fps)))
+    file = read(encode(standing(31, fps)))
     settings, stack = file.one("GlobalSettings"), file.one("Objects").one("AnimationStack")
     assert settings.setting("TimeMode") == [mode]
     assert settings.setting("CustomFrameRate") == pytest.approx([exact])
@@ -183,7 +188,7 @@ def test_a_single_pose_turns_about_x_then_y_then_z() -> None:
     x, y, z = Rotation.from_rotvec(np.diag([10, 20, 30]), degrees=True).as_matrix()
     clip.local_rotations[0, JOINT["LeftArm"]] = z @ y @ x
     clip.root[0] = (0.1, 0.9, -2.0)
-    file = read(fbx.encode(clip))
+    file = read(encode(clip))
     np.testing.assert_allclose(keys(file, "LeftArm", "Lcl Rotation"), [[10, 20, 30]], atol=1e-4)
     np.testing.assert_allclose(keys(file, "RightArm", "Lcl Rotation"), [[0, 0, 0]], atol=1e-4)
     np.testing.assert_allclose(keys(file, "Hips", "Lcl Translation"), [[10, 90, -200]], atol=1e-4)
@@ -193,5 +198,11 @@ def test_a_single_pose_turns_about_x_then_y_then_z() -> None:
 def test_two_full_turns_never_jump(axis: int) -> None:
     clip, degrees = standing(61), np.outer(np.linspace(0, 720, 61), np.eye(3)[axis])
     clip.local_rotations[:, 0] = Rotation.from_rotvec(degrees, degrees=True).as_matrix()
-    written = keys(read(fbx.encode(clip)), "Hips", "Lcl Rotation")
+    written = keys(read(encode(clip)), "Hips", "Lcl Rotation")
     np.testing.assert_allclose(written, degrees, atol=1e-3)
+
+
+@pytest.mark.parametrize(("preset", "rate"), [("standard", 30 / 1.001), ("blender", 30)])
+def test_a_take_too_long_for_two_clocks_keeps_one(preset: str, rate: float) -> None:
+    curve = read(encode(standing(1200, 29.97), preset)).one("Objects").all("AnimationCurve")[0]
+    assert curve.value("KeyTime") == pytest.approx(np.arange(1200) * SECOND / rate, abs=1)

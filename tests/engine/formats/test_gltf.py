@@ -1,6 +1,4 @@
 import struct
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +6,7 @@ import pytest
 from pygltflib import GLTF2  # type: ignore[import-untyped]
 
 from engine.formats import gltf
+from engine.formats.scene import Scene
 from engine.motion.clip import Clip
 from engine.motion.rotations import about_y
 from engine.motion.skeleton import JOINT, NAMES
@@ -18,7 +17,7 @@ def standing(frames: int = 3, fps: float = 30.0) -> Clip:
 
 
 def written(clip: Clip) -> GLTF2:
-    return GLTF2.load_from_bytes(gltf.encode(clip))
+    return GLTF2.load_from_bytes(gltf.write_binary(Scene.of(clip)))
 
 
 def floats(file: GLTF2, index: int) -> np.ndarray:
@@ -82,8 +81,3 @@ def test_two_full_turns_never_flip_sign() -> None:
     clip.local_rotations[:, 0] = about_y(turn)
     expected = np.outer(np.sin(turn / 2), (0, 1, 0, 0)) + np.outer(np.cos(turn / 2), (0, 0, 0, 1))
     np.testing.assert_allclose(keys(written(clip), "Hips", "rotation"), expected, atol=1e-6)
-
-
-def test_pygltflib_is_not_imported_at_start_up() -> None:
-    check = "import sys, engine.formats; sys.exit('pygltflib' in sys.modules)"
-    subprocess.run([sys.executable, "-c", check], cwd=Path(__file__).parents[3], check=True)

@@ -80,9 +80,25 @@ def test_names_in_other_styles(pattern):
     assert match_joints(replace(RIG, names=tuple(map(rename, RIG.names)))) == match_joints(RIG)
 
 
-def test_a_skeleton_without_hands_is_named_as_such():
-    with pytest.raises(FineMotionError, match="no joint named as a left hand"):
-        retarget(replace(RIG, names=tuple(name.replace("Hand", "Paw") for name in RIG.names)))
+NAMELESS = replace(RIG, names=tuple(name and f"bone{n}" for n, name in enumerate(RIG.names)))
+
+
+def test_joints_are_found_by_shape_when_names_do_not_help():
+    assert match_joints(NAMELESS) == match_joints(RIG)
+    a_pose = turned(RIG, LeftArm=(0, 0, -45), RightArm=(0, 0, 45))
+    assert apart(retarget(with_rest_pose(NAMELESS, a_pose)), CLIP) < 1e-3
+
+
+def test_shape_tells_left_from_right_by_the_toes():
+    backwards = replace(NAMELESS, rest_offsets=RIG.rest_offsets * (-1, 1, -1))
+    assert match_joints(backwards) == match_joints(RIG)
+
+
+def test_an_animal_on_four_legs_is_no_humanoid():
+    down, ahead = (-90, 0, 0), (90, 0, 0)
+    turns = turned(RIG, Spine=ahead, Neck=down, LeftArm=(0, 0, -90), RightArm=(0, 0, 90))
+    with pytest.raises(FineMotionError, match=r"not a humanoid.*left hand"):
+        retarget(with_rest_pose(NAMELESS, turns))
 
 
 def solved(clip):
