@@ -22,11 +22,11 @@ class Body:
 @contextmanager
 def reading(path: Path, kind: str, *faults: type[Exception]) -> Iterator[None]:
     """Any part of a file can be missing or of the wrong type. All of that is one message."""
-    caught = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, *faults)
+    faults += (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
     with located(str(path)):
         try:
             yield
-        except caught as error:
+        except faults as error:
             detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
             cause = " ".join(detail.split())[:100]
             raise FineMotionError(f"it is damaged, or is not {kind}: {cause}") from error

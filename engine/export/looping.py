@@ -7,13 +7,14 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from engine.errors import FineMotionError
-from engine.motion import editing
+from engine.motion import contacts, editing
 from engine.motion.clip import Clip, Span, check_fps
 from engine.motion.rotations import about_y, quaternions
 
 _LEAST_FRAMES = 4
 _BLEND_S = (0.4, 1.2)  # on each side of the seam, for poses that are alike and far apart
 _SEAM_S, _SMOOTHED_S = 0.15, 0.6  # on each side: where roughness is judged, and smoothed away
+_SETTLING_S = 0.07
 _CUTOFFS_HZ = (6.0, 4.0, 2.7, 1.8, 1.2)
 _LEAST_TRAVEL = 0.25  # metres; a clip that ends nearer its start is brought back to it
 
@@ -60,12 +61,18 @@ def _closed(clip: Clip) -> Clip:
     travels = np.linalg.norm(gap[[0, 2]]) >= _LEAST_TRAVEL
     root = clip.root + np.outer(share, gap * (0, 1, 0) if travels else gap)
 
-    # Blended poses do not stand on the floor by themselves.
-    lowest = positions[..., 1].min(axis=1)
-    now = Clip(root, local, clip.fps).joint_positions()[..., 1].min(axis=1)
-    sunk = (lowest + share * (lowest[0] - lowest[-1]) - now)[:-1]
-    lift = gaussian_filter1d(sunk, 0.12 * clip.fps, mode="wrap")
+    def smooth(signal: np.ndarray) -> np.ndarray:
+        return gaussian_filter1d(signal, _SETTLING_S * clip.fps, axis=0, mode="wrap")
+
+    # Blended poses do not stand on the floor by themselves, and their strides have other lengths.
+    lowest, now = positions[..., 1].min(axis=1), Clip(root, local, clip.fps).joint_positions()
+    lift = smooth((lowest + share * (lowest[0] - lowest[-1]) - now[..., 1].min(axis=1))[:-1])
     root[:, 1] += np.append(lift, lift[0])
+    if travels:
+        toes = contacts.POINTS[1::2]
+        slips = np.diff((now - positions)[:, toes], axis=0) * (1, 0, 1)
+        bearing = contacts.planted(positions, clip.fps)[1:, 1::2, None]
+        root[1:] -= (smooth((bearing * slips).sum(1)) / (smooth(bearing.sum(1)) + 0.01)).cumsum(0)
     return replace(clip, root=root, local_rotations=local)
 
 

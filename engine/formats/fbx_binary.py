@@ -1,7 +1,6 @@
 """The binary FBX 7.4 container: a tree of named nodes with typed values."""
 
 import struct
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,8 +13,7 @@ Value = bool | int | np.int64 | float | str | bytes | np.ndarray
 
 _MAGIC = b"Kaydara FBX Binary  \x00\x1a\x00"
 _END_OF_LIST = bytes(13)
-_ARRAY_CODES = {"float32": b"f", "float64": b"d", "int32": b"i", "int64": b"l"}
-_LEAST_COMPRESSED_BYTES = 128
+_ARRAY_CODES = {"<f4": b"f", "<f8": b"d", "<i4": b"i", "<i8": b"l"}
 
 # Autodesk's reader checks the file id and the footer id against the creation time, by a rule that
 # it does not publish. These values are known to agree, so every file carries them.
@@ -49,12 +47,10 @@ def fields(**values: Value) -> list[Node]:
 
 
 def _array_bytes(array: np.ndarray) -> bytes:
-    content = array.astype(array.dtype.newbyteorder("<")).tobytes()
-    compressed = len(content) >= _LEAST_COMPRESSED_BYTES
-    if compressed:
-        content = zlib.compress(content, level=1)
-    sizes = struct.pack("<III", array.size, compressed, len(content))
-    return _ARRAY_CODES[array.dtype.name] + sizes + content
+    """Uncompressed: keys and vertices shrink little, and deflating them is most of the work."""
+    kind = array.dtype.newbyteorder("<")
+    sizes = struct.pack("<III", array.size, 0, array.nbytes)
+    return _ARRAY_CODES[kind.str] + sizes + array.astype(kind, copy=False).tobytes()
 
 
 def _value_bytes(value: Value) -> bytes:

@@ -4,6 +4,8 @@ import gc
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,16 +36,22 @@ def _step_line(number: int, step: Step, seconds: float | None) -> str:
     return f"{number}. {name}{step.text}{time}"
 
 
-def _load(options: Namespace) -> "Generator":
-    """torch's many objects live to the end; searching them for garbage slows start and exit."""
+@contextmanager
+def _lasting() -> Iterator[None]:
+    """A library's objects live to the end; searching them for garbage slows start and exit."""
     gc.disable()
     try:
-        from engine import Generator
-
-        return Generator.load(options.device, options.model)
+        yield
     finally:
         gc.freeze()
         gc.enable()
+
+
+@_lasting()
+def _load(options: Namespace) -> "Generator":
+    from engine import Generator
+
+    return Generator.load(options.device, options.model)
 
 
 def _plan(options: Namespace) -> None:
@@ -110,6 +118,7 @@ def _batch(options: Namespace) -> int:
     return int(written < total)
 
 
+@_lasting()
 def _convert(options: Namespace) -> None:
     from engine.formats import load
     from engine.formats.scene import distinct

@@ -93,7 +93,7 @@ def test_a_seam_is_no_rougher_than_the_rest(clip):
 
 def test_a_loop_travels_on_but_an_idle_returns():
     walk, idle = walking(80), editing.cut(exercising(), 70, 245)
-    assert np.ptp(seamless(walk).root[:, 2]) == pytest.approx(np.ptp(walk.root[:, 2]), rel=0.02)
+    assert np.ptp(seamless(walk).root[:, 2]) == pytest.approx(np.ptp(walk.root[:, 2]), rel=0.1)
     assert_allclose(*seamless(idle).root[[0, -1]], atol=1e-9)
     assert seamless(idle).joint_positions()[..., 1].min() > 0
 
