@@ -243,7 +243,7 @@ class Trials:
         """Every action, asked for by what it means."""
         beyond, twists, slides, apart = [], [], [], []
         for name in self.generator.vocabulary.actions[1:]:
-            step = Step("", f"She {ACTIONS[name].means.partition(' (')[0].partition(':')[0]}.")
+            step = Step("", f"She {ACTIONS[name].phrase}.")
             clips = self.clips(replace(step, seconds=3))[:2]
             swing, twist = swing_and_twist(clips[0].local_rotations)
             over = np.stack([np.linalg.norm(swing, axis=-1), np.abs(twist)], axis=-1) - LIMITS

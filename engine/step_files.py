@@ -33,7 +33,7 @@ def read_script(path: Path) -> Script:
             raise FineMotionError("this is not UTF-8 text; save it as UTF-8")
         if suffix == ".json":
             return _read_json(text, path.parent)
-        return read_lines(text) if suffix == ".txt" else _read_table(text)
+        return read_lines(text) if suffix == ".txt" else read_table(text)
 
 
 def write_script(script: Script, path: Path) -> None:
@@ -106,19 +106,19 @@ def read_lines(text: str) -> Script:
     return Script(" ".join(heading), tuple(steps))
 
 
-def _read_table(text: str) -> Script:
+def read_table(text: str) -> Script:
     columns, rows = read_rows(text, ["text"])
     if not set(STEP_KEYS) <= set(columns):  # with all three there, no other can be a misspelling
         check_keys(columns, STEP_KEYS, "column")
     steps = []
     for line, row in rows:
         with located(f"line {line}"):
-            seconds = _seconds(row["seconds"]) if row["seconds"] else None
+            seconds = seconds_in(row["seconds"]) if row["seconds"] else None
             steps.append(Step(row["name"], row["text"], seconds))
     return Script("", tuple(steps))
 
 
-def _seconds(cell: str) -> float:
+def seconds_in(cell: str) -> float:
     with suppress(ValueError):
         return float(cell)
     seconds, rest = take_seconds(cell if cell[-1].isalpha() else f"{cell} s")

@@ -1,23 +1,25 @@
 import os
 import shutil
 import subprocess
+import sys
 import zipfile
 import zlib
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QCoreApplication, Qt
 
 from engine.formats import bvh
 from engine.motion import kinematics
 from engine.motion.skeleton import JOINT
+from tests import chat_stub
 from tests.motions import exercising
 
 
 def pytest_configure():
     """Windows open on a virtual screen where there is one, and otherwise on none."""
-    # pyqtgraph compiles its shaders once a process, and the tests open many windows.
-    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    # Tests use torch and OpenGL in one process. torch imports Triton if it is there, and Triton's
+    # LLVM crashes once Mesa has loaded its own.
+    sys.modules["triton"] = None
     if not shutil.which("Xvfb"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         return
@@ -34,6 +36,13 @@ def pytest_configure():
 def no_planner_settings(monkeypatch):
     for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "FINEMOTION_PLANNER_KEY"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("FINEMOTION_PLANNER_MODEL", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def stub():
+    yield from chat_stub.serve()
 
 
 @pytest.fixture(scope="session")
@@ -45,7 +54,7 @@ def generator():
 
 @pytest.fixture
 def shared_model(generator, monkeypatch):
-    """Spares each command and window from loading the same model again."""
+    """Spares each command from loading the same model again."""
     monkeypatch.setattr(type(generator), "load", lambda *_, **__: generator)
 
 

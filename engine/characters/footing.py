@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from engine.characters.fit import Fit
 from engine.characters.laps import closed, lap_turn
-from engine.cleanup.feet import _offsets as steadying_offsets
+from engine.cleanup.feet import foot_shifts as steadying_offsets
 from engine.motion import contacts, kinematics
 from engine.motion.clip import Clip
 from engine.motion.rig import LEG

@@ -57,7 +57,7 @@ def _grips(positions: np.ndarray, planted: np.ndarray, fps: float) -> tuple[np.n
     return np.maximum(np.maximum(heel, toe), bearing), slip
 
 
-def _offsets(grip: np.ndarray, slip: np.ndarray) -> np.ndarray:
+def foot_shifts(grip: np.ndarray, slip: np.ndarray) -> np.ndarray:
     """[frames, 2] small, smooth shifts of one foot that cancel its slip where it grips."""
     weight = 1.0 + 4000 * grip**4
     pull = (weight - 1)[:, None] * slip
@@ -98,7 +98,7 @@ def plant_feet(clip: Clip, likely: np.ndarray, keep_path: bool = False) -> Clip:
 
     ankles, hips = (positions[:, [JOINT[s + part] for s in SIDES]] for part in ("Foot", "UpLeg"))
     for foot in range(len(SIDES)):
-        ankles[:, foot, _ACROSS] += _offsets(grip[:, foot], slip[:, foot] - drift)
+        ankles[:, foot, _ACROSS] += foot_shifts(grip[:, foot], slip[:, foot] - drift)
     heights = contacts.clearance(positions).reshape(-1, 2, 2).min(axis=2)
     down = _smooth(np.pad(grip, ((1, 0), (0, 0)), mode="edge"), 0.04, fps)
     speed = np.linalg.norm(np.gradient(ankles[..., _ACROSS], axis=0), axis=-1) * fps

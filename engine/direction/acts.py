@@ -7,17 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engine.direction.grouping import group
+from engine.direction import grouping
 from engine.model.language import Language, Reading
 from engine.model.vocabulary import SIDES, Habit, Label
 from engine.planning import manner
 from engine.planning.measures import degrees_in, metres_in
 from engine.planning.sequence import split_actions
 from engine.planning.sides import first_side
+from engine.script import Step
 
 _MOST_TIMES = 200
 _MOST_DESCRIBED = 12  # clauses of a description that are read
-_FAVOUR = 1.2  # log odds for an action that the description names; a clear step outweighs it
 _SMALL_STEP_S = 0.6
 
 
@@ -53,12 +53,15 @@ class Interpreter:
             if each.actions.max() > 0.4
         }
 
-    def acts(self, texts: Sequence[str], described: dict[Label, Reading]) -> list[Act]:
-        readings, names = list(map(self._read, texts)), self._vocabulary.actions
+    def acts(self, steps: Sequence[Step], described: dict[Label, Reading]) -> list[Act]:
+        readings, names = [self._read(step.text) for step in steps], self._vocabulary.actions
         named = {name for label in described for name in label[:2] if name}
         named |= {self._vocabulary.habit(name).manner_of for name in named} - {""}
-        favour = _FAVOUR * np.array([n in named or self._is_filler(n) for n in names])
-        runs = list(self._joined(group(readings, favour * bool(named) - _FAVOUR), readings))
+        expected = np.array([not named or n in named or self._is_filler(n) for n in names])
+        # Chat models write far more steps than actions, and give them no lengths.
+        detailed = len(steps) > len(described) + 1 and not all(step.seconds for step in steps)
+        leaning = grouping.DETAILED if detailed and named else grouping.PLAIN
+        runs = list(self._joined(grouping.group(readings, expected, leaning), readings))
         manners = self._manners(described, {names[action] for _, action in runs})
         acts = []
         for places, action in runs:
@@ -72,7 +75,7 @@ class Interpreter:
 
     def _is_filler(self, name: str) -> bool:
         """Something that a description leaves unsaid."""
-        return name in ("", "stand", "hold") or self._vocabulary.habit(name).recovers
+        return name in ("stand", "hold", "seated", "lying") or self._vocabulary.habit(name).recovers
 
     def _joined(
         self, runs: list[tuple[range, int]], readings: list[Reading]

@@ -4,6 +4,7 @@ It is the likeliest path through (action, phase) states, given the reader's odds
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,21 +17,43 @@ _ENDS = np.log([1, 0.1, 0.4, 1])
 _FOLLOWS = np.log(
     1e-30 + np.array([[0, 0, 0.03, 0.2], [0.1, 0.3, 1, 0.7], [0, 0, 0.7, 1], [0, 0, 0, 0.2]])
 )
-# Each step's odds allow for how rare its action is, and a run should pay for that only once.
-_SHARED = 2.5
 
 
-def group(readings: Sequence[Reading], favour: np.ndarray) -> list[tuple[range, int]]:
-    """Each run of places, with its action. `favour` [actions] is added to a run's log odds."""
+@dataclass(frozen=True)
+class Leaning:
+    """How readily steps are read by their company. A clear step outweighs all of it."""
+
+    shared: float  # log odds for going on: a run pays for its action's rarity only once
+    described: float  # log odds against an action that the description leaves out
+    softness: float  # divides the log odds of phases, of which the reader is too sure
+    vague: float  # odds that a step which the reader is unsure of is a part of any action
+
+
+PLAIN = Leaning(shared=2.5, described=1.2, softness=1.0, vague=0.0)
+DETAILED = Leaning(shared=3.0, described=2.0, softness=3.0, vague=0.005)
+
+
+def _log_odds(reading: Reading, leaning: Leaning) -> np.ndarray:
+    """[actions, phases]"""
+    phases = reading.phases ** (1 / leaning.softness)
+    odds = reading.actions[:, None] * phases / phases.sum(axis=1, keepdims=True)
+    odds[:, 1:] += leaning.vague * (1 - reading.actions[1:].max())
+    return np.log(odds + 1e-30)
+
+
+def group(
+    readings: Sequence[Reading], expected: np.ndarray, leaning: Leaning
+) -> list[tuple[range, int]]:
+    """Each run of places, with its action. `expected` [actions] flags those described."""
     # best[action, phase] is for the steps so far, with the last run still open.
     best = np.full(readings[0].phases.shape, -np.inf)
     closed, trail = 0.0, []
     for reading in readings:
-        going_on = best[:, :, None] + _FOLLOWS + _SHARED
-        beginning = closed + favour[:, None] + _BEGINS
+        going_on = best[:, :, None] + _FOLLOWS + leaning.shared
+        beginning = closed - leaning.described * ~expected[:, None] + _BEGINS
         came_from = np.where(going_on.max(axis=1) > beginning, going_on.argmax(axis=1), -1)
         best = np.maximum(going_on.max(axis=1), beginning)
-        best += np.log(reading.actions[:, None] * reading.phases + 1e-30)
+        best += _log_odds(reading, leaning)
         closed = (best + _ENDS).max()
         trail.append((came_from, np.unravel_index((best + _ENDS).argmax(), best.shape)))
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine import repeats
+from engine.controls import KeyPose
+from engine.direction import pinning
 from engine.direction.timeline import Timeline
 from engine.errors import FineMotionError
 from engine.model import features
@@ -27,8 +29,16 @@ class Kept:
     shift: int
 
 
+def _passes_through(clip: Clip, span: Span, pose: KeyPose) -> bool:
+    """A pose that was pinned from the clip itself asks for nothing new."""
+    frame = min(pinning.frame_of(pose, span), len(clip) - 1)
+    there = editing.cut(clip, frame, frame)
+    wanted = editing.moved_to(Clip.of(pose), there)
+    return bool(np.abs(wanted.joint_positions() - there.joint_positions()).max() < 0.001)
+
+
 def unchanged(clip: Clip, script: Script, redo: Collection[int]) -> dict[int, Span]:
-    """By place in `script`, the old span of each step that has the same words, controls and length."""
+    """By place in `script`, the old span of each step with the same words, controls and length."""
     before = repeats.expand([span.step for span in clip.spans])
     old = {span.step.id: (span, parts) for span, parts in zip(clip.spans, before, strict=True)}
     found = {}
@@ -39,7 +49,8 @@ def unchanged(clip: Clip, script: Script, redo: Collection[int]) -> dict[int, Sp
             span, old_parts = old[step.id]
             same_words = [part.text for part in parts] == [part.text for part in old_parts]
             length = span.end_s - span.start_s
-            same_controls = (step.poses, step.route) == (span.step.poses, span.step.route)
+            held = all(_passes_through(clip, span, pose) for pose in step.poses)
+            same_controls = held and step.route == span.step.route
             if (
                 same_words
                 and same_controls

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.controls import KeyPose
 from engine.model import features
 from engine.model.sampler import Known
 from engine.motion import editing
@@ -24,13 +25,13 @@ class Path:
     start: Clip  # one frame: the pose that it sets out from, where it stands
 
 
+def frame_of(pose: KeyPose, span: Span) -> int:
+    return round((span.start_s + pose.at * (span.end_s - span.start_s)) * DEFAULT_FPS)
+
+
 def key_poses(spans: Sequence[Span]) -> dict[int, Clip]:
     """By frame of the clip, each pose as a clip of one frame."""
-    return {
-        round(np.interp(pose.at, (0, 1), (span.start_s, span.end_s)) * DEFAULT_FPS): Clip.of(pose)
-        for span in spans
-        for pose in span.step.poses
-    }
+    return {frame_of(pose, span): Clip.of(pose) for span in spans for pose in span.step.poses}
 
 
 def _nearest(keys: dict[int, Clip], clock: np.ndarray, frames: int) -> Iterator[tuple[int, Clip]]:

@@ -71,7 +71,7 @@ def lay_out(script: Script, language: Language, side: str, fixed: Mapping[int, f
     interpreter, expanded = Interpreter(language), repeats.expand(script.steps)
     parts = [part for some in expanded for part in some]
     described = interpreter.described(script.description)
-    acts = interpreter.acts([part.text for part in parts], described)
+    acts = interpreter.acts(parts, described)
     stagings = list(staged(acts, described, language.vocabulary, side))
 
     shares = [round(s.seconds / len(s.act.places), 1) for s in stagings for _ in s.act.places]

@@ -71,7 +71,7 @@ COLUMNS = {
     for field, stop in zip(FIELDS, np.cumsum(_WIDTHS), strict=True)
 }
 PART_OF_COLUMN = np.repeat([PARTS.index(field.part) for field in FIELDS], _WIDTHS)
-RATES = PARTS.index("path") == PART_OF_COLUMN  # the columns that scale with playing speed
+RATES = np.equal(PART_OF_COLUMN, PARTS.index("path"))  # the columns that scale with playing speed
 POSE = np.repeat([field.part != "path" and field.name != "contacts" for field in FIELDS], _WIDTHS)
 SCALES = np.repeat([field.scale for field in FIELDS], _WIDTHS)
 _BY_NAME = {field.name: field for field in FIELDS}

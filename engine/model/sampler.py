@@ -4,7 +4,7 @@ A long clip is denoised as overlapping windows whose estimates are averaged at e
 A loop is the same, with windows that wrap around from the end to the start.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,7 @@ class Sampling:
     steps: int = 5  # of the solver
     guidance: float = 2.0  # 1 is none
     guided_above: float = 0.5  # noise level; what the body does is settled before this
+    between_passes: Callable[[], None] = lambda: None  # may raise, to give up on the sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +119,7 @@ def sample(network: Network, request: Request, seed: int, settings: Sampling) ->
         total, weight = torch.zeros_like(x_t), torch.zeros_like(x_t[:, :1])
         guided = t > settings.guided_above
         for rows, condition, mask in batches:
+            settings.between_passes()
             motion = x_t[rows].repeat(1 + guided, 1, 1)
             size = len(motion)
             x_0 = network(motion, motion.new_full((size,), t), condition[:size], mask[:size])

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from engine.errors import FineMotionError
 from engine.planning import words
+from engine.planning.adjusting import adjusted
 from engine.planning.amounts import number, take_seconds, take_times
 from engine.planning.clause import Clause, action_noun, parse_clause
-from engine.planning.description import check_description
+from engine.planning.description import check_description, check_instruction
 from engine.planning.marks import has_marks, parse_marks
 from engine.planning.naming import name_of
 from engine.planning.sequence import split_actions
 from engine.planning.subject import short, without_posture
+from engine.planning.words import known_verb
 from engine.script import MOST_STEPS, Script, Step
 
 # Seconds for one beat of an action that is counted within one step. Others get a step each time.
@@ -52,6 +54,23 @@ class BuiltinPlanner:
                 steps += _steps(subject, clause, room=MOST_STEPS - len(steps))
                 subject = short(subject)
         return Script(description, tuple(steps or _steps(subject, _still(subject), room=1)))
+
+    def rewrite(self, script: Script, place: int, instruction: str) -> list[Step]:
+        step, instruction = script.steps[place], check_instruction(instruction)
+        if changed := adjusted(step, instruction):
+            return [changed]
+        action = re.sub(
+            r"^(?:make (?:it|him|her|them)|change it to) | instead\W*$", "", instruction
+        )
+        if not any(
+            isinstance(each, Clause) and known_verb(each.verb.base)
+            for each in split_actions(action)
+        ):
+            raise FineMotionError(
+                "the built-in planner can change a step's side, speed, size, count or length, add "
+                '"while ...", or put another action in its place'
+            )
+        return list(self.plan(action).steps)
 
 
 def _instead(negated: Clause, subject: str) -> Clause | None:

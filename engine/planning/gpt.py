@@ -7,10 +7,10 @@ from importlib import resources
 from typing import Any
 
 from engine.errors import FineMotionError
-from engine.planning.description import check_description
+from engine.planning.description import check_description, check_instruction
 from engine.planning.marks import parse_marks
 from engine.planning.server import Server
-from engine.script import Script
+from engine.script import Script, Step
 
 TIMEOUT_S = 120.0  # a local model may have to load first
 
@@ -24,7 +24,23 @@ class GptPlanner:
 
     def plan(self, description: str) -> Script:
         description = check_description(description)
-        reply = self._reply_text(self._ask(description))
+        return self._script(description, _messages("plan", description))
+
+    def rewrite(self, script: Script, place: int, instruction: str) -> list[Step]:
+        around = list(enumerate(script.steps, 1))[max(0, place - 2) : place + 3]
+        lines = [f"<step {n}: {step.name}>{step.text}</step {n}>" for n, step in around]
+        request = "\n".join([*lines, f"Rewrite step {place + 1}: {check_instruction(instruction)}"])
+        steps = self._script("", _messages("rewrite", request)).steps
+        # Some models say the neighbours again.
+        others = {step.text for n, step in around if n != place + 1}
+        return [step for step in steps if step.text not in others] or list(steps[:1])
+
+    def check(self) -> None:
+        """Raises unless the server takes the key and knows the model."""
+        self._choice(self._ask([{"role": "user", "content": "Reply with the word OK."}]))
+
+    def _script(self, description: str, messages: list[Any]) -> Script:
+        reply = self._reply_text(self._ask(messages))
         # Reasoning models served locally put their drafts, marks and all, before the answer.
         reply = re.split(r"</think(?:ing)?>", reply)[-1]
         try:
@@ -35,7 +51,7 @@ class GptPlanner:
             raise FineMotionError(f"{self.name} wrote an unusable plan: {error}") from error
         raise FineMotionError(f'{self.name} wrote no steps. It said: "{self._server.quote(reply)}"')
 
-    def _ask(self, description: str) -> str:
+    def _ask(self, messages: list[Any]) -> str:
         """The body of the server's answer. Errors are not chained, as they may echo the key."""
         import openai
 
@@ -54,7 +70,7 @@ class GptPlanner:
                 max_retries=0,
             ) as client:
                 return client.chat.completions.with_raw_response.create(
-                    model=self._model, messages=_messages(description), extra_headers=headers
+                    model=self._model, messages=messages, extra_headers=headers
                 ).http_response.text
         except openai.APITimeoutError:
             problem = f"{self.name} did not answer within {self._timeout_s:g} seconds"
@@ -80,20 +96,24 @@ class GptPlanner:
         if status in (400, 404) and re.search(
             r"model.*(not.(found|exist))|(invalid|unknown) model", str(body), re.I
         ):
-            return f"{host} has no model {self._model!r}; name one in FINEMOTION_PLANNER_MODEL"
+            return f"{host} has no model {self._model!r}; name another"
         if status == 404:
             return f"{host} has no chat service at that base URL, which usually ends in /v1"
         return f"{self.name} failed with HTTP {status}: {said}"
 
-    def _reply_text(self, body: str) -> str:
+    def _choice(self, body: str) -> tuple[Any, Any, Any]:
+        """The reply's text, its refusal, and why it ended."""
         try:
             choice = json.loads(body)["choices"][0]
-            message, ending = choice["message"], choice.get("finish_reason")
-            text, refusal = message.get("content"), message.get("refusal")
+            message = choice["message"]
+            return message.get("content"), message.get("refusal"), choice.get("finish_reason")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise FineMotionError(
                 f'{self.name} sent a malformed reply: "{self._server.quote(body)}"'
             ) from None
+
+    def _reply_text(self, body: str) -> str:
+        text, refusal, ending = self._choice(body)
         if refusal or ending == "content_filter":
             reason = self._server.quote(refusal or "its content filter stopped the reply")
             raise FineMotionError(f"{self.name} refused: {reason}")
@@ -110,11 +130,11 @@ class GptPlanner:
         return text
 
 
-def _messages(description: str) -> list[Any]:
+def _messages(task: str, request: str) -> list[Any]:
     with resources.files("assets").joinpath("planner_prompt.toml").open("rb") as file:
-        prompt = tomllib.load(file)
+        prompt = tomllib.load(file)[task]
     messages = [{"role": "system", "content": prompt["instructions"]}]
     for example in prompt["examples"]:
-        messages.append({"role": "user", "content": example["description"]})
+        messages.append({"role": "user", "content": example["request"]})
         messages.append({"role": "assistant", "content": example["reply"]})
-    return [*messages, {"role": "user", "content": description}]
+    return [*messages, {"role": "user", "content": request}]

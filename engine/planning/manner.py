@@ -1,6 +1,7 @@
 """How fast and how large a step says its action is, and whether it keeps a pose."""
 
 import re
+from functools import lru_cache
 
 _CLAUSE_BREAK = re.compile(
     r"[.;:,]\s|\b(?:while|whilst|as (?=he|she|they|the)|and|then|with|keeping|meanwhile)\b", re.I
@@ -17,9 +18,9 @@ _SIZES = {
     r"deep(?:ly)?|high|big|huge|large|as (?:far|low) as|all the way": 1.25,
 }
 _KEEPS = re.compile(
-    r"\b(?:keep(?:s|ing)?|kept|hold(?:s|ing)?|held|maintain(?:s|ing)?|stay(?:s|ing)?|remain(?:s|ing)?)"
-    r" (?:in )?(?:th(?:is|at|e same|e) (?:\w+ )?(?:pos(?:e|ition|ture)|stance)|them there|there|down|low)\b"
-    r"|\b(?:from|in) th(?:is|at) (?:\w+ )?pos(?:e|ition)|\bat the same time|\bmeanwhile|\bsimultaneous",
+    r"\b(?:(?:keep|hold|maintain|stay|remain)(?:s|ing)?|kept|held) (?:in )?"
+    r"(?:th(?:is|at|e same|e) (?:\w+ )?(?:pos(?:e|ition|ture)|stance)|(?:them )?there|down|low)\b"
+    r"|\b(?:from|in) th(?:is|at) (?:\w+ )?pos(?:e|ition)|\b(?:at the same time|meanwhile|simultan)",
     re.I,
 )
 
@@ -34,14 +35,21 @@ def _first(table: dict[str, float], text: str) -> float:
     )
 
 
+@lru_cache(4096)
 def tempo_in(text: str) -> float:
     """Times the usual speed."""
     return _first(_TEMPOS, text)
 
 
+@lru_cache(4096)
 def size_in(text: str) -> float:
     """Times the usual depth or reach."""
     return _first(_SIZES, text)
+
+
+def without(text: str, tempo: bool) -> str:
+    """`text` without its words of speed, or else those of size."""
+    return re.sub(rf" ?\b(?:{'|'.join(_TEMPOS if tempo else _SIZES)})\b", "", text, flags=re.I)
 
 
 def keeps_pose(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
@@ -29,7 +30,9 @@ class Server:
         return line if len(line) <= 160 else line[:160] + "..."
 
 
-def find_server(base_url: str | None) -> Server | None:
+def find_server(
+    base_url: str | None, stored_key: Callable[[str], str] | None = None
+) -> Server | None:
     """The server named by `base_url` or the environment. None if there is no key and no URL.
 
     OPENAI_API_KEY was set for OPENAI_BASE_URL, or for OpenAI when that is unset, and goes nowhere
@@ -43,12 +46,21 @@ def find_server(base_url: str | None) -> Server | None:
     ):
         key_variable = "OPENAI_API_KEY"
     key = _variable(key_variable)
+    if not key and stored_key and (key := stored_key(origin_of(base_url))):
+        key_variable = "the system keyring"
     if not url and not key:
         return None
     if not re.fullmatch(r"[ -~]*", key):
         raise FineMotionError(f"{key_variable} holds characters that a key cannot have")
     url = url or OPENAI_URL
     return Server(_origin(url)[1], url, key, key_variable)
+
+
+def origin_of(base_url: str | None) -> str:
+    """The scheme, host and port that would be asked. A stored key belongs to these alone."""
+    return "://".join(
+        _origin((base_url or "").strip() or _variable("OPENAI_BASE_URL") or OPENAI_URL)
+    )
 
 
 def _variable(name: str) -> str:

@@ -138,3 +138,13 @@ def is_adverb(word: str) -> bool:
 def plain_words(text: str) -> list[str]:
     """One entry for each of `text.split()`, in lower case and without its punctuation."""
     return [word.strip(",.:;!?()[]\"'").lower() for word in text.split()]
+
+
+def participle(clause: str) -> str:
+    """'he waves his hand' gives 'waving his hand'."""
+    _, verb, *rest = clause.split()
+    if not verb.endswith("s") or verb in ("is", "has"):
+        return clause
+    stem = re.sub(r"e?s$", "", re.sub(r"ies$", "ys", verb))
+    doubled = not verb.endswith("es") and re.fullmatch(r"[^aeiou]*u?[aeiou][bdgmnpt]", stem)
+    return " ".join([stem + stem[-1] * bool(doubled) + "ing", *rest])

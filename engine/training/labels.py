@@ -1,5 +1,6 @@
 """What training knows about its motion: actions, timed segments and worded steps."""
 
+import re
 from dataclasses import dataclass
 
 from engine.model.vocabulary import Label
@@ -30,6 +31,11 @@ class Action:
     share: float = 1.0
     words: str = ""
     described: str = ""
+
+    @property
+    def phrase(self) -> str:
+        """What it means, without the asides, as in "He ..."."""
+        return re.split(r" \(|[:;]|, or |, as in ", self.means)[0]
 
     def may_carry(self, arms: str) -> bool:
         return self.carries and arms not in self.held_out.split()

@@ -10,6 +10,7 @@ from engine.model.vocabulary import PHASES
 from engine.training.pack import Pack
 
 _BATCH = 256
+_SMALL_STEP_WEIGHT = 2.5  # there are far fewer of them than users will meet
 
 
 def _targets(network: Network, pack: Pack) -> Tensor:
@@ -34,6 +35,7 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
     """Train `network.reader`, which must be on the CPU."""
     model, rows, targets = network.reader.train(), _of_split(pack, "train"), _targets(network, pack)
     means, terms = torch.from_numpy(pack.phrase_means), reader.terms([p.text for p in pack.phrases])
+    odds = torch.where(targets[rows, 3] == PHASES.index("whole"), 1.0, _SMALL_STEP_WEIGHT)
     groups = [
         {"params": model.words.parameters(), "lr": 0.03, "weight_decay": 0.0},
         {"params": model.judge.parameters(), "lr": 0.003, "weight_decay": 0.2},
@@ -43,7 +45,7 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
     optimiser = torch.optim.AdamW(groups, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
     for _ in range(steps):
-        batch = rows[torch.randint(len(rows), (_BATCH,))]
+        batch = rows[torch.multinomial(odds, _BATCH, replacement=True)]
         # Dropping words makes each of them count, and leaves CLIP to cope with unseen ones.
         kept = torch.rand(terms[batch].shape) < torch.rand(_BATCH, 1) + 0.1
         *logits, phases = model(means[batch], terms[batch] * kept)

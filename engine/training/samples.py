@@ -12,6 +12,7 @@ from torch import Tensor
 from engine.model import features, text
 from engine.model.network import Conditions
 from engine.model.vocabulary import Label, Vocabulary
+from engine.planning.measures import degrees_in
 from engine.training.library import STORED_FPS, STRIDE, Library, Source
 from engine.training.pack import Pack
 from engine.training.pieces import join
@@ -78,7 +79,8 @@ class Samples:
         self._stitcher = Stitcher(self._library, pack.actions)
         self._phrases = defaultdict(list)
         for index, phrase in enumerate(pack.phrases):
-            if phrase.split == "train":
+            # No segment is sure to have a text's angle; generation steers to it instead.
+            if phrase.split == "train" and degrees_in(phrase.text) is None:
                 self._phrases[phrase.label].append(index)
         self._descriptions = defaultdict(list)
         for index, description in enumerate(pack.descriptions):

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from engine import FineMotionError
+from engine.planning.sides import swap_sides
 from engine.training.labels import Segment
 from tests.motions import exercising
 from trainer.data.catalogue import Caption, Take
@@ -64,7 +65,7 @@ def test_the_shipped_labels_and_wording_fit_the_vocabulary():
 
 def test_mirrored_wording():
     text = "Upright, he turns leftward, counter-clockwise, on the right foot."
-    assert phrases.mirror(text) == "Upright, he turns rightward, clockwise, on the left foot."
+    assert swap_sides(text) == "Upright, he turns rightward, clockwise, on the left foot."
     kicks = [
         p for p in phrases.make_phrases(["kick"]) if p.text.lower().rstrip(".") == "right kick"
     ]

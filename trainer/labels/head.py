@@ -26,10 +26,10 @@ def looking(body: Body) -> Iterator[Found]:
 
 
 def nodding_and_shaking(body: Body) -> Iterator[Found]:
-    rates = [body.smooth(np.abs(body.rate(a)), 0.3) for a in (body.gaze_up, body.gaze_left)]
+    up, left = (body.smooth(np.abs(body.rate(a)), 0.3) for a in (body.gaze_up, body.gaze_left))
     for action, angle, aside, along, across in (
-        ("nod", body.gaze_up, body.gaze_left, *rates),
-        ("shake_head", body.gaze_left, body.gaze_up, *reversed(rates)),
+        ("nod", body.gaze_up, body.gaze_left, up, left),
+        ("shake_head", body.gaze_left, body.gaze_up, left, up),
     ):
         going = body.upright & (body.speed < 0.3) & (along > 35) & (along > 2 * across)
         for frames in runs(going & (np.abs(aside) < 20), body.frames(1.3)):

@@ -12,12 +12,14 @@ from random import Random
 
 from engine.model.vocabulary import Label
 from engine.planning.sides import swap_sides
+from engine.planning.words import known_verb, participle
 from engine.training.labels import Description, Phrase
 from trainer.labels.vocabulary import ACTIONS
 
 UNKNOWN = "unknown"  # the key of texts that name no action
 _WORDING = Path(__file__).with_name("wording")
 _HELD_OUT_ONE_IN = 20
+_SUGGESTED = tuple(action.phrase + end for action in ACTIONS.values() for end in ("", "."))
 _PAIRS_AN_ACTION = 8  # times a weight that grows with its share
 _SUBJECT = re.compile(r"^(he|(the|a) person) ", re.I)
 _SUBJECTS = {
@@ -43,6 +45,38 @@ _CHARACTERS = (
     *("A robot", "A zombie", "A drunk man", "An old man", "An elderly woman", "A soldier"),
     *("A monkey", "A ninja", "A sad girl", "An angry man", "A happy child", "A ballerina"),
 )
+_WAYS = ("to", "over to", "toward", "up to", "past", "away from")
+_PLACES = (
+    *(
+        "a chair",
+        "the bench",
+        "the sofa",
+        "the bed",
+        "the door",
+        "the window",
+        "the piano",
+        "a car",
+    ),
+    *(
+        "the ball",
+        "the stairs",
+        "a ladder",
+        "the phone",
+        "the table",
+        "a box",
+        "the dog",
+        "a friend",
+    ),
+    *(
+        "the object",
+        "the drums",
+        "the pool",
+        "the dance floor",
+        "the kitchen",
+        "the target",
+        "a seat",
+    ),
+)
 _FEMININE = {"he": "she", "his": "her", "himself": "herself"}
 _AT_ONCE = (
     "{} while {}",
@@ -59,6 +93,8 @@ def read_wording() -> dict[str, list[str]]:
     for path in sorted(_WORDING.glob("*.toml")):
         for action, texts in tomllib.loads(path.read_text(encoding="utf-8")).items():
             wording.setdefault(action, []).extend(texts)
+    for name, entry in ACTIONS.items():  # the Studio suggests these
+        wording[name] += [entry.phrase, f"He {entry.phrase}."]
     return wording
 
 
@@ -81,7 +117,9 @@ def _split(text: str) -> str:
     """Bare labels are never held out: nothing else would teach them."""
     return (
         "val"
-        if len(text.split()) > 3 and zlib.crc32(text.encode()) % _HELD_OUT_ONE_IN == 0
+        if len(text.split()) > 3
+        and not text.endswith(_SUGGESTED)
+        and zlib.crc32(text.encode()) % _HELD_OUT_ONE_IN == 0
         else "train"
     )
 
@@ -101,6 +139,17 @@ def _recast(text: str, label: Label) -> str:
     return text.rstrip(".") + "." * (rng.random() < 0.75)
 
 
+def _as_they(text: str) -> str:
+    """Chat models often call one person "they"."""
+
+    def plural(match: re.Match[str]) -> str:
+        verb = known_verb(match[2])
+        return f"they {match[1]}{'are' if match[2] == 'is' else verb.base if verb else match[2]}"
+
+    text = re.sub(r"\b(?:he|the person) ((?:then |\w+ly )?)(\w+)", plural, text, flags=re.I)
+    return re.sub(r"\bhis\b", "their", text, flags=re.I)
+
+
 def _both_sides(
     text: str, label: Label, split: str = "train", phase: str = "whole"
 ) -> Iterator[Phrase]:
@@ -117,22 +166,12 @@ def _clauses(texts: list[str]) -> list[str]:
     return [_SUBJECT.sub("he ", text) for text in short if not {".", ","} & set(text)]
 
 
-def _participle(clause: str) -> str:
-    """'he waves his hand' gives 'waving his hand'."""
-    _, verb, *rest = clause.split()
-    if not verb.endswith("s") or verb in ("is", "has"):
-        return clause
-    stem = re.sub(r"e?s$", "", re.sub(r"ies$", "ys", verb))
-    doubled = not verb.endswith("es") and re.fullmatch(r"[^aeiou]*u?[aeiou][bdgmnpt]", stem)
-    return " ".join([stem + stem[-1] * bool(doubled) + "ing", *rest])
-
-
 def _at_once(body: list[str], arms: list[str], rng: Random) -> Iterator[str]:
     """Two actions in one sentence, and 'he walks with both arms overhead' from a bare label."""
     clause = rng.choice(_clauses(body))
     first, second = rng.sample([clause, rng.choice(_clauses(arms))], 2)
     if rng.random() < 0.6:
-        yield first + rng.choice((" while ", " while ", " while ", ", ")) + _participle(second)
+        yield first + rng.choice((" while ", " while ", " while ", ", ")) + participle(second)
     else:
         yield rng.choice(_AT_ONCE).format(first, second)
     poses = [
@@ -144,6 +183,15 @@ def _at_once(body: list[str], arms: list[str], rng: Random) -> Iterator[str]:
         pose = rng.choice(poses)
         owner = "" if pose.startswith(("both", "one")) else rng.choice(("his ", ""))
         yield f"{clause} with {owner}{pose}"
+
+
+def _somewhere(name: str, texts: list[str]) -> Iterator[str]:
+    """Where somebody goes says nothing of what is done there: "limps to a chair" is a limp."""
+    action, rng = ACTIONS[name], Random(name)
+    if action.ongoing and (action.travels or action.plain) and not action.sided:
+        short = [clause for clause in _clauses(texts) if len(clause.split()) <= 4]
+        for clause in rng.choices(short, k=round(6 + 8 * action.share)) if short else ():
+            yield f"{clause} {rng.choice(_WAYS)} {rng.choice(_PLACES)}"
 
 
 def _held_out(body: str, arms: str) -> bool:
@@ -158,9 +206,12 @@ def make_phrases(known: Collection[str]) -> list[Phrase]:
         phrases += [p for text in texts for p in _both_sides(text, _label(name), _split(text))]
     for text, label, phase in read_scripts():
         if all(name in known for name in label[:2] if name) and not _held_out(*label[:2]):
-            phrases += _both_sides(text, label, _split(text), phase)
+            said = _as_they(text) if Random(text).random() < 0.12 else text
+            phrases += _both_sides(said, label, _split(text), phase)
 
     taught = {name: [t for t in wording[name] if _split(t) == "train"] for name in known}
+    for name, texts in taught.items():
+        phrases += [p for text in _somewhere(name, texts) for p in _both_sides(text, _label(name))]
     for arms in (name for name in taught if ACTIONS[name].arms):
         bodies, rng = [name for name in taught if ACTIONS[name].may_carry(arms)], Random(arms)
         shares = [ACTIONS[name].share for name in bodies]

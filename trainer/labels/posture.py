@@ -106,7 +106,7 @@ def bending(body: Body) -> Iterator[Found]:
             if starts and lean[lowest] > 60:
                 yield Found("bend", down)
             if ends:
-                yield Found("rise", up)
+                yield Found("straighten", up)
 
 
 def leaning(body: Body) -> Iterator[Found]:

@@ -64,7 +64,7 @@ def test_the_shipped_weights_are_small():
 def test_weights_that_are_too_new_or_not_weights_are_refused(tmp_path):
     path = tmp_path / "model.safetensors"
     save_file({"a": torch.zeros(1)}, path, {"version": "99", "config": json.dumps({})})
-    with pytest.raises(FineMotionError, match="format 99 and this program reads up to 1"):
+    with pytest.raises(FineMotionError, match="format 99 and this program reads up to 2"):
         weights.load_weights(path)
     path.write_text("not weights")
     with pytest.raises(FineMotionError, match="damaged"):

@@ -1,78 +1,18 @@
-import json
 import subprocess
 import sys
-import threading
 import traceback
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
-from engine import FineMotionError, Step
+from engine import FineMotionError, Script, Step
 from engine.planning import choose_planner
 from engine.planning.gpt import GptPlanner
 from engine.planning.marks import parse_marks
 from engine.planning.server import find_server
+from tests.chat_stub import REPLY, completion
 
 KEY = "not-a-real-key-123"
-REPLY = """Here you are:
-<step 1: walk>He walks
-forward. (3 s)</step 1: walk> <step 2: bow>He bows.</step 2: bow>
-
-<step 1: walk>walk(forward)</step 1: walk> <step 2: bow>bow()</step 2: bow>"""
-
-
-def completion(content, finish_reason="stop", **message):
-    return {
-        "choices": [{"message": {"content": content, **message}, "finish_reason": finish_reason}]
-    }
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        stub = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        stub.requests.append((self.path, self.headers, body))
-        if stub.answer is None:
-            stub.finished.wait(10)
-            return
-        status, content = stub.answer
-        payload = (content if isinstance(content, str) else json.dumps(content)).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(payload)))
-        self.end_headers()
-        self.wfile.write(payload)
-
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture(autouse=True)
-def no_settings(monkeypatch):
-    for name in ("API_KEY", "BASE_URL"):
-        monkeypatch.delenv(f"OPENAI_{name}", raising=False)
-    for name in ("KEY", "MODEL"):
-        monkeypatch.delenv(f"FINEMOTION_PLANNER_{name}", raising=False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-
-@pytest.fixture
-def stub():
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.answer, server.finished = (
-        [],
-        (200, completion(REPLY)),
-        threading.Event(),
-    )
-    server.url = f"http://127.0.0.1:{server.server_port}/v1"
-    thread = threading.Thread(target=server.serve_forever, args=(0.01,))
-    thread.start()
-    yield server
-    server.finished.set()
-    server.shutdown()
-    server.server_close()
-    thread.join()
 
 
 def test_a_plan_from_a_server_that_needs_no_key(stub):
@@ -171,3 +111,25 @@ def test_slow_libraries_are_not_imported():
         "p.choose_planner().plan('bow'); assert not {'openai', 'torch'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[3])
+
+
+def test_a_step_is_rewritten_with_its_neighbours_in_view(stub):
+    script = Script("", (Step("walk", "He walks."), Step("kick", "He kicks.")))
+    stub.answer = (
+        200,
+        completion("<step 1: walk>He walks.</step> <step 2: hop>He hops. (2 s)</step>"),
+    )
+    steps = choose_planner(base_url=stub.url).rewrite(script, 1, "hop\ninstead")
+    assert steps == [Step("hop", "He hops.", 2)]
+    assert stub.requests[0][2]["messages"][-1]["content"].endswith("Rewrite step 2: hop instead")
+
+
+def test_a_stored_key_goes_only_to_its_own_server(stub, monkeypatch):
+    for origin in ("https://api.openai.com", stub.url.removesuffix("/v1")):
+        choose_planner(
+            "gpt", None, stub.url, lambda asked, own=origin: KEY * (asked == own)
+        ).check()
+    monkeypatch.setenv("FINEMOTION_PLANNER_KEY", "first")
+    choose_planner("gpt", None, stub.url, lambda _: KEY).check()
+    sent = [headers["Authorization"] for _, headers, _ in stub.requests]
+    assert sent == [None, f"Bearer {KEY}", "Bearer first"]
