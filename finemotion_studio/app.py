@@ -1,69 +1,66 @@
 """Starting and ending the Studio."""
 
+import gc
 import os
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QProxyStyle, QStyle
+import platformdirs
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 
 from engine.errors import FineMotionError
-from engine.step_files import read_script
-from finemotion_studio.controller import Controller
-from finemotion_studio.document import Document
+from finemotion_studio.model_process import ModelProcess
+from finemotion_studio.session import Session
+from finemotion_studio.settings import Settings
+from finemotion_studio.views import dialogs, theme
 from finemotion_studio.views.window import Window
 
+_NAME = "FineMotion Studio"
 _DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+# Slow to import, and not needed for the first picture.
+_LATER = ("engine.motion.clip", "engine.motion.routes", "finemotion_studio.project.suggestions")
 
 
-class _Style(QProxyStyle):
-    def styleHint(self, hint: QStyle.StyleHint, *context: Any, **named: Any) -> int:
-        """A click on the timeline goes straight there."""
-        if hint == QStyle.StyleHint.SH_Slider_AbsoluteSetButtons:
-            return Qt.MouseButton.LeftButton.value
-        return super().styleHint(hint, *context, **named)
+def open_window(path: Path | None, process: ModelProcess) -> Window:
+    """It is painted first. The model, and any file or recovered work, follow."""
+    sys.setswitchinterval(0.001)  # so that painting never waits long for a background thread
+    settings = Settings(platformdirs.user_config_path(_NAME, False) / "settings.ini")
+    session = Session(settings, platformdirs.user_state_path(_NAME, False) / "autosave", process)
+    window = Window(session)
+
+    def imported(_: object) -> None:
+        gc.freeze()  # searching all those modules for garbage would make playback stutter
+        recovered = session.storage.recover(lambda name: dialogs.ask_to_recover(window, name))
+        if path and not (recovered and session.document.path == path.resolve()):
+            window.open(path)
+        if settings.character:
+            session.use_character(Path(settings.character))
+
+    def painted() -> None:
+        session.generating.warm_up()
+        session.worker.submit(lambda: list(map(import_module, _LATER)), imported)
+
+    window.show()
+    QTimer.singleShot(60, window, painted)
+    return window
 
 
-def _dark(application: QApplication) -> None:
-    palette = QPalette(QColor("#3a3e46"), QColor("#2c2f36"))
-    for role, colour in {
-        QPalette.ColorRole.Base: "#1e2025",
-        QPalette.ColorRole.AlternateBase: "#25282e",
-        QPalette.ColorRole.Highlight: "#2f6cc0",
-        QPalette.ColorRole.PlaceholderText: "#7d838c",
-    }.items():
-        palette.setColor(role, QColor(colour))
-    for role in (QPalette.ColorRole.ButtonText, QPalette.ColorRole.Text):
-        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor("#757b85"))
-    application.setStyle(_Style("Fusion"))
-    application.setPalette(palette)
-    application.setStyleSheet("#generate:enabled { background: #2f6cc0; font-weight: bold }")
-
-
-def run(steps: Path | None) -> int:
-    document = Document()
-    if steps:
-        script = read_script(steps)
-        document.description = script.description
-        document.set_plan(script, steps.name, script.description)
+def run(path: Path | None) -> int:
+    if path and not path.is_file():
+        raise FineMotionError(f"cannot read {path}: there is no such file")
     if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
         raise FineMotionError(
             "there is no display to open the Studio on; try `finemotion generate`"
         )
-    # torch imports Triton if it is there, and Triton's LLVM crashes once Mesa has loaded its own.
-    # Only torch.compile needs it.
-    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    application = QApplication(["FineMotion Studio"])
-    _dark(application)
-    controller = Controller(document)
-    window = Window(controller)
-    window.show()
-    QTimer.singleShot(100, controller.warm_up)
+    application = QApplication([_NAME])
+    theme.apply(application)
+    process = ModelProcess()
+    window = open_window(path, process)
     status = application.exec()
-    if not controller.close():
-        os._exit(status)  # torch aborts if Python shuts down around a thread that is inside it
+    window.session.close()
+    process.close()
     return status

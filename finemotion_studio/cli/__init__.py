@@ -16,17 +16,17 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def _open_studio(steps: Path | None) -> int:
+def _open_studio(path: Path | None) -> int:
     from finemotion_studio.app import run
 
-    return run(steps)
+    return run(path)
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
     parser = _Parser(
         prog="finemotion",
-        description="Text to character motion. With no command, or with only the path of a step "
-        "file, the Studio opens.",
+        description="Text to character motion. With no command, or with only the path of a "
+        "project or a step file, the Studio opens.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     motion.add_commands(commands)

@@ -1,139 +1,199 @@
-"""The steps as an editable table. The document owns the rows."""
+"""The steps as an editable table."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt, QTimer
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from engine.errors import FineMotionError
-from finemotion_studio.document import Document
+from finemotion_studio.project import edits
+from finemotion_studio.project.state import State
+from finemotion_studio.session import Session
+from finemotion_studio.views import theme
+from finemotion_studio.views.step_editor import StepDelegate, typed
+from finemotion_studio.views.step_model import (
+    LOCK,
+    NAME,
+    NUMBER,
+    ON,
+    SECONDS,
+    TEXT,
+    StepModel,
+    typed_in,
+)
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-NAME, TEXT, SECONDS = range(3)
-_TITLES = ("Name", "What the body does", "Seconds")
-_TOP = QModelIndex()
-
-
-def _seconds(typed: str) -> float | None:
-    number = typed.strip().lower().removesuffix("s").replace(",", ".")
-    try:
-        return None if number in ("", "auto") else float(number)
-    except ValueError:
-        raise FineMotionError(
-            f"seconds must be a number, or empty for automatic, not {typed!r}"
-        ) from None
-
-
-class StepModel(QAbstractTableModel):
-    refused = Signal(str)
-
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document, self._steps = document, document.state.steps
-        document.subscribe(self._refresh)
-
-    def _refresh(self) -> None:
-        steps = self._document.state.steps
-        if [step.id for step in steps] != [step.id for step in self._steps]:
-            self.beginResetModel()
-            self._steps = steps
-            self.endResetModel()
-        elif steps:
-            self._steps = steps
-            self.dataChanged.emit(self.index(0, 0), self.index(len(steps) - 1, SECONDS))
-
-    def rowCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(self._steps)
-
-    def columnCount(self, parent: Index = _TOP) -> int:
-        return 0 if parent.isValid() else len(_TITLES)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if role != Role.DisplayRole:
-            return None
-        return _TITLES[section] if orientation == Qt.Orientation.Horizontal else section + 1
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return (
-            super().flags(index) | Qt.ItemFlag.ItemIsEditable
-            if index.isValid()
-            else super().flags(index)
-        )
-
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        step = self._steps[index.row()]
-        if index.column() == SECONDS and step.seconds is None and role != Role.EditRole:
-            clip = self._document.state.clip
-            spans = [span for span in (clip.spans if clip else ()) if span.step.id == step.id]
-            shown = f"auto {spans[0].end_s - spans[0].start_s:.1f}" if spans else "auto"
-            return {Role.DisplayRole: shown, Role.ForegroundRole: QColor("#8d939c")}.get(Role(role))
-        if role in (Role.DisplayRole, Role.EditRole):
-            return (step.name, step.text, f"{step.seconds:g}" if step.seconds else "")[
-                index.column()
-            ]
-        return None
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        step, typed = self._steps[index.row()], str(value).strip()
-        try:
-            if index.column() == SECONDS:
-                step = replace(step, seconds=_seconds(typed))
-            else:
-                step = (
-                    replace(step, name=typed)
-                    if index.column() == NAME
-                    else replace(step, text=typed)
-                )
-        except FineMotionError as error:
-            self.refused.emit(str(error))
-            return False
-        self._document.put(index.row(), step)
-        return True
+_Select = QItemSelectionModel.SelectionFlag
 
 
 class StepTable(QTableView):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._document = document
-        self.steps = StepModel(document)
+        self._session, self._syncing = session, False
+        self._pressed: QPoint | None = None
+        self._drop_at: int | None = None
+        self.steps = StepModel(session)
         self.steps.setParent(self)
         self.setModel(self.steps)
+        generating = session.generating
+        self.setItemDelegate(
+            StepDelegate(self, lambda: generating.model.actions if generating.model else ())
+        )
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setTabKeyNavigation(False)
         self.setAlternatingRowColors(True)
         self.setShowGrid(False)
-        columns, rows = self.horizontalHeader(), self.verticalHeader()
-        columns.setDefaultSectionSize(90)
-        columns.setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
+        self.setAccessibleName("Steps")
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(32)
+        columns, letter = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
+        columns.setMinimumSectionSize(20)
         columns.setHighlightSections(False)
-        columns.sectionResized.connect(self.resizeRowsToContents)
-        rows.setMinimumSectionSize(30)
-        rows.setMinimumWidth(26)
-        rows.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        rows.setSectionsMovable(True)
-        rows.setToolTip("Drag a step's number to reorder")
-        rows.sectionMoved.connect(self._dragged)
+        columns.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        for column, width in {
+            NUMBER: 3 * letter + 10,
+            ON: 28,
+            NAME: 10 * letter,
+            SECONDS: 8 * letter + 4,
+            LOCK: 26,
+        }.items():
+            columns.resizeSection(column, width)
+        columns.setSectionResizeMode(TEXT, QHeaderView.ResizeMode.Stretch)
 
-    def _dragged(self, _: int, place: int, to: int) -> None:
-        rows = self.verticalHeader()
-        rows.blockSignals(True)
-        rows.moveSection(to, place)  # the document reorders the steps, not the header
-        rows.blockSignals(False)
-        self.move_step(place, to)
+        # Measuring wrapped text is slow, so only the rows in sight are fitted.
+        self._fitting = QTimer(self, singleShot=True, interval=0)
+        self._fitting.timeout.connect(self._fit_rows)
+        for signal in (
+            columns.sectionResized,
+            self.steps.dataChanged,
+            self.steps.modelReset,
+            self.verticalScrollBar().valueChanged,
+            self.verticalScrollBar().rangeChanged,
+        ):
+            signal.connect(lambda *_: self._fitting.start())
+        self.steps.modelReset.connect(self._show_selection)
+        session.looked.connect(self._show_selection)
+        self.selectionModel().selectionChanged.connect(self._selected)
 
-    def move_step(self, place: int, to: int) -> None:
-        self._document.move(place, to)
-        self.selectRow(to)
+    def _fit_rows(self) -> None:
+        row = max(0, self.rowAt(0))
+        while row < self.steps.rowCount() and self.rowViewportPosition(row) < self.height():
+            self.resizeRowToContents(row)
+            row += 1
 
-    def selected(self) -> list[int]:
+    def _rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedRows())
+
+    def _selected(self) -> None:
+        if not self._syncing:
+            self._session.select([self.steps.step(row).id for row in self._rows()])
+            motion, playback = self._session.document.state.motion, self._session.playback
+            frames = (
+                motion.frames_of.get(next(iter(self._session.selection)))
+                if motion and len(self._session.selection) == 1
+                else None
+            )
+            if frames and not frames[0] <= playback.frame < frames[1]:
+                playback.seek(frames[0])
+
+    def _show_selection(self) -> None:
+        rows = [
+            n
+            for n in range(self.steps.rowCount())
+            if self.steps.step(n).id in self._session.selection
+        ]
+        if rows == self._rows():
+            return
+        chosen = QItemSelection()
+        for row in rows:
+            chosen.select(self.steps.index(row, NUMBER), self.steps.index(row, LOCK))
+        self._syncing = True
+        self.selectionModel().select(chosen, _Select.ClearAndSelect)
+        if rows:
+            self.selectionModel().setCurrentIndex(self.steps.index(rows[0], TEXT), _Select.NoUpdate)
+            self.scrollTo(self.currentIndex())
+        self._syncing = False
+
+    def edit_cell(self, row: int, column: int) -> None:
+        self.setFocus()
+        self.setCurrentIndex(self.steps.index(row, column))
+        if self.steps.flags(self.currentIndex()) & Qt.ItemFlag.ItemIsEditable:
+            self.edit(self.currentIndex())
+        else:
+            self._session.failed.emit("that step is locked; unlock it first")
 
     def finish_editing(self) -> None:
         """Take in what is typed in an open cell, as a shortcut does not move the focus."""
         if editor := self.indexWidget(self.currentIndex()):
             self.commitData(editor)
             self.closeEditor(editor, self.itemDelegate().EndEditHint.NoHint)
+
+    def with_typing(self) -> State:
+        """The project as it would be if the open cell were finished."""
+        state, index = self._session.document.state, self.currentIndex()
+        if editor := self.indexWidget(index):
+            with suppress(FineMotionError):
+                plan = typed_in(state.plan, index.row(), index.column(), typed(editor))
+                return state if plan is state.plan else replace(state, plan=plan)
+        return state
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        index, idle = self.currentIndex(), self.state() != self.State.EditingState
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and index.isValid() and idle:
+            self.edit_cell(
+                index.row(), index.column() if index.column() in (NAME, SECONDS) else TEXT
+            )
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        index, self._pressed = self.indexAt(event.position().toPoint()), None
+        plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
+        if plain and index.column() == LOCK:
+            self.finish_editing()
+            locked = self.steps.step(index.row()).id in self._session.document.plan.locked
+            self._session.edit(edits.locked, [index.row()], not locked)
+            return
+        if plain and index.isValid() and index.column() != ON:
+            self._pressed = event.position().toPoint()
+            if len(self._rows()) > 1 and index.row() in self._rows():
+                return  # it may be a drag of them all
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        if self._pressed is None:
+            super().mouseMoveEvent(event)
+        elif (
+            self._drop_at is not None
+            or (at - self._pressed).manhattanLength() > QApplication.startDragDistance()
+        ):
+            bar = self.verticalScrollBar()
+            bar.setValue(
+                bar.value() + min(0, at.y() - 12) + max(0, at.y() + 12 - self.viewport().height())
+            )
+            row = self.rowAt(max(0, at.y()))
+            lower = row >= 0 and at.y() > self.rowViewportPosition(row) + self.rowHeight(row) / 2
+            self._drop_at = self.steps.rowCount() if row < 0 else row + lower
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, before, self._pressed, self._drop_at = self._pressed, self._drop_at, None, None
+        if before is not None:
+            self._session.edit(edits.moved, self._rows(), before)
+            self.viewport().update()
+        elif pressed is not None and len(self._rows()) > 1:
+            self.selectRow(self.rowAt(pressed.y()))
+        else:
+            super().mouseReleaseEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._drop_at is not None:
+            above = self._drop_at - 1
+            y = self.rowViewportPosition(above) + self.rowHeight(above) if self._drop_at else 1
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(0, y - 1, self.width(), 3, QColor(theme.WARNING))

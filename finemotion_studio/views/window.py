@@ -1,155 +1,228 @@
-"""The main window: description and steps on the left, the figure on the right."""
+"""The main window: the viewport, with dockable panels around it."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import chain
+from pathlib import Path
 
-from PySide6.QtGui import QAction, QCloseEvent
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QLabel,
-    QLineEdit,
+    QDockWidget,
     QMainWindow,
-    QProgressBar,
-    QSizePolicy,
-    QSpinBox,
-    QSplitter,
+    QMenu,
+    QToolBar,
     QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from finemotion_studio.controller import Controller
-from finemotion_studio.views import dialogs
-from finemotion_studio.views.commands import Command, menus
-from finemotion_studio.views.labels import plain_label
-from finemotion_studio.views.player import Player
-from finemotion_studio.views.step_table import StepTable
+from finemotion_studio.commands import Command, Menu, motion, steps, view
+from finemotion_studio.commands.file import FileCommands
+from finemotion_studio.session import Session
+from finemotion_studio.viewer.viewport import Viewport
+from finemotion_studio.views import theme
+from finemotion_studio.views.script_panel import ScriptPanel
+from finemotion_studio.views.status import Notice, StatusBar
+from finemotion_studio.views.takes import TakeList
+from finemotion_studio.views.timeline import Timeline
+from finemotion_studio.views.transport import Transport
 
-_NOTICE = "background: {}; color: white; padding: 8px; border-radius: 4px"
-_MOST_DOUBTS = 4
+_Area = Qt.DockWidgetArea
+_PLACES = {
+    "script": _Area.LeftDockWidgetArea,
+    "takes": _Area.RightDockWidgetArea,
+    "timeline": _Area.BottomDockWidgetArea,
+    "curves": _Area.BottomDockWidgetArea,
+}
+_MAIN_BAR = "new open save | undo redo | +another +regenerate +vary | +live loop | +export"
+_STEP_BAR = "add duplicate delete | split merge | up down | rewrite plan"
+_VIEW_BAR = "perspective front side top | follow fit | skeleton onions trail | draw pin"
+_PLAY_BAR = "start back play forward end | range curves"
 
 
 class Window(QMainWindow):
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setWindowTitle("FineMotion Studio")
-        self.controller, self.document = controller, controller.document
-        self.description = QLineEdit(self.document.description, clearButtonEnabled=True)
-        self.description.setPlaceholderText("a person walks, then kicks with the left leg")
-        self.description.setMinimumHeight(34)
-        self.table, self.player = StepTable(self.document), Player(self.document)
-        self.seed = QSpinBox(prefix="Seed ", maximum=999_999)
-        self.author, self.notice, self.status = plain_label(), plain_label(), plain_label()
-        self.progress, self.device = QProgressBar(), QLabel("Loading the model…")
-        self._menus = menus(self)
-        self.commands = self._make_actions()
-        self._lay_out()
-
-        self.description.textChanged.connect(self._described)
-        self.description.returnPressed.connect(self.commands["generate"].trigger)
-        self.table.steps.refused.connect(self._show_error)
-        self.table.selectionModel().selectionChanged.connect(self._refresh)
-        controller.said.connect(self.status.setText)
-        controller.failed.connect(self._show_error)
-        controller.doubted.connect(self._show_doubts)
-        controller.downloaded.connect(self._show_download)
-        controller.model_ready.connect(self._model_ready)
-        controller.worker.busy_changed.connect(self._refresh)
-        controller.loader.failed.connect(
-            lambda: self.device.setText("Generate tries the model again")
+        self.session, self._closing = session, False
+        self.script, self.viewport, self.notice = (
+            ScriptPanel(session),
+            Viewport(session),
+            Notice(session),
         )
-        self.document.subscribe(self.notice.hide)
-        self.document.subscribe(self._refresh)
+        self.takes, self.timeline = TakeList(session), Timeline(session)
+        self.docks = {name: QDockWidget(name.title(), self) for name in _PLACES}
+        self.files = FileCommands(self)
+        self._commands: list[Command] = []
+        self.commands: dict[str, QAction] = {}
+        self.recent = QMenu("Open &recent", self)
+        self._add_menus(
+            {
+                "&File": self.files.menu(),
+                "&Edit": steps.edit_menu(self),
+                "&Step": steps.step_menu(self),
+                "&Motion": motion.motion_menu(self),
+                "&Take": motion.take_menu(self),
+                "P&lay": view.play_menu(self),
+                "&View": view.view_menu(self),
+            }
+        )
+        self._lay_out()
+        self.setAcceptDrops(True)
+
+        self.script.entered.connect(self._entered)
+        self.docks["curves"].visibilityChanged.connect(self._make_curves)
+        session.storage.snapshot = self.script.table.with_typing
+        session.document.subscribe(self._refresh)
+        changes = [
+            session.looked,
+            session.generating.changed,
+            session.playback.changed,
+            self.viewport.changed,
+        ]
+        changes += [each.busy_changed for each in session.workers]
+        for signal in (*changes, *(dock.visibilityChanged for dock in self.docks.values())):
+            signal.connect(self._refresh)
+        session.entered_step.connect(self._refresh)
+        self._refresh()
+        self.script.description.setFocus()
+
+    def _add_menus(self, menus: dict[str, Menu]) -> None:
+        for title, groups in menus.items():
+            menu = self.menuBar().addMenu(title)
+            for command in chain.from_iterable((*group, None) for group in groups):
+                menu.addAction(self._action(command)) if command else menu.addSeparator()
+                if command and command.name == "open":
+                    menu.addMenu(self.recent)
+        self.recent.aboutToShow.connect(self._list_recent)
+
+    def _action(self, command: Command) -> QAction:
+        action = self.commands[command.name] = QAction(command.title, self)
+        self._commands.append(command)
+        action.setShortcuts([QKeySequence(keys) for keys in command.shortcuts.split()])
+        action.setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(action.iconText() + f" ({keys})" * bool(keys))
+        action.setCheckable(command.checked is not None)
+        if theme.has_icon(command.name):
+            action.setIcon(theme.icon(command.name))
+            action.setIconVisibleInMenu(command.checked is None)
+        action.triggered.connect(lambda: self._run(command.run, command.enabled))
+        return action
+
+    def _run(self, run: Callable[[], object], enabled: Callable[[], object] = lambda: True) -> None:
+        self.notice.show_error()
+        self.script.table.finish_editing()
+        if enabled():
+            self.session.attempt(run)
         self._refresh()
 
-    def _make_actions(self) -> dict[str, QAction]:
-        actions = {}
-        for title, commands in self._menus.items():
-            menu = self.menuBar().addMenu(title)
-            for command in commands:
-                action = actions[command.name] = menu.addAction(command.title)
-                action.setShortcut(command.shortcut)
-                action.setToolTip(f"{command.title} ({command.shortcut})")
-                action.triggered.connect(lambda _=False, command=command: self._run(command))
-        return actions
+    def _entered(self) -> None:
+        """The keys go to the steps, where Space plays and Del deletes."""
+        self.commands["generate"].trigger()
+        self.viewport.setFocus()
 
-    def _row(self, *items: str | QWidget) -> QHBoxLayout:
-        row = QHBoxLayout()
-        for item in items:
-            if isinstance(item, str):
-                button = QToolButton()
-                button.setObjectName(item)
-                button.setDefaultAction(self.commands[item])
-                button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-                button.setMinimumHeight(30)
-            row.addWidget(button if isinstance(item, str) else item)
-        return row
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for name in self.session.settings.recent:
+            action = self.recent.addAction(name.replace("&", "&&"))
+            action.triggered.connect(lambda _=False, path=Path(name): self.open(path))
+
+    def open(self, path: Path) -> None:
+        self._run(partial(self.files.open, path))
+
+    def _bar(self, names: str) -> QToolBar:
+        """A "|" is a line, and a "+" shows the title beside the icon."""
+        bar = QToolBar(movable=False, iconSize=QSize(18, 18))
+        for name in names.split():
+            action = bar.addSeparator() if name == "|" else self.commands[name.lstrip("+")]
+            bar.addAction(action)
+            if isinstance(button := bar.widgetForAction(action), QToolButton) and name[0] == "+":
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return bar
 
     def _lay_out(self) -> None:
-        editor = QWidget()
-        column = QVBoxLayout(editor)
-        column.addWidget(QLabel("Describe the motion and press Enter"))
-        column.addWidget(self.description)
-        column.addLayout(self._row("generate", "plan", "another", self.seed))
-        column.addSpacing(8)
-        column.addWidget(self.author)
-        column.addWidget(self.table, 1)
-        column.addWidget(self.notice)
-        column.addLayout(self._row("add", "delete", "up", "down"))
-        column.addLayout(self._row("regenerate", "export"))
-        splitter = QSplitter(childrenCollapsible=False)
-        splitter.addWidget(editor)
-        splitter.addWidget(self.player)
-        splitter.setSizes([500, 700])
-        self.setCentralWidget(splitter)
-        self.statusBar().addWidget(self.status, 1)
-        self.statusBar().addPermanentWidget(self.progress)
-        self.statusBar().addPermanentWidget(self.device)
-        self.notice.hide()
-        self.progress.hide()
-        self.resize(1200, 680)
+        generate = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        generate.setObjectName("generate")
+        generate.setDefaultAction(self.commands["generate"])
+        self.script.top.addWidget(generate)
+        self.script.bottom.addWidget(self._bar(_STEP_BAR))
+        self.addToolBar(bar := self._bar(_MAIN_BAR))
+        bar.setObjectName("main")
+        bar.toggleViewAction().setVisible(False)
+        self.setStatusBar(StatusBar(self.session, self.commands["weights"]))
+        self.setCentralWidget(middle := QWidget())
+        column = QVBoxLayout(middle)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for widget, stretch in ((self._bar(_VIEW_BAR), 0), (self.notice, 0), (self.viewport, 1)):
+            column.addWidget(widget, stretch)
+        self.transport = Transport(
+            self.session.playback, self.timeline, self._bar(_PLAY_BAR), self.commands
+        )
+        for name, panel in (
+            ("script", self.script),
+            ("takes", self.takes),
+            ("timeline", self.transport),
+        ):
+            self.docks[name].setWidget(panel)
+        self.resize(QSize(1340, 700).boundedTo(self.screen().availableSize()))
+        self.reset_layout()
+        store = self.session.settings.store
+        self.restoreGeometry(QByteArray(store.value("geometry") or b""))
+        self.restoreState(QByteArray(store.value("layout") or b""))
 
-    def _run(self, command: Command) -> None:
-        self.notice.hide()
-        self.table.finish_editing()
-        command.run()
-
-    def _refresh(self) -> None:
-        author = self.document.state.author
-        self.author.setText(f"Steps by: {author}" if author else "Steps")
-        for command in chain(*self._menus.values()):
-            self.commands[command.name].setEnabled(bool(command.enabled()))
-
-    def _described(self, text: str) -> None:
-        self.document.description = text
-        self._refresh()
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        self.table.finish_editing()
-        unsaved = self.document.unsaved
-        event.setAccepted(not unsaved or dialogs.ask_to_discard(self, unsaved))
-
-    def _notify(self, text: str, colour: str) -> None:
-        self.notice.setStyleSheet(_NOTICE.format(colour))
-        self.notice.setText(text[:1].upper() + text[1:])
-        self.notice.setVisible(bool(text))
-
-    def _show_error(self, message: str) -> None:
-        self.status.clear()
-        self.progress.hide()
-        self._notify(message, "#8c2f2f")
-
-    def _show_doubts(self, doubts: list[str]) -> None:
-        self._notify(
-            "\n".join(doubt[:1].upper() + doubt[1:] for doubt in doubts[:_MOST_DOUBTS]), "#76591a"
+    def reset_layout(self) -> None:
+        for name, dock in self.docks.items():
+            dock.setObjectName(name)
+            dock.setFloating(False)
+            self.addDockWidget(_PLACES[name], dock, Qt.Orientation.Vertical)
+            dock.setVisible(name != "curves")
+        self.resizeDocks(
+            [self.docks["script"], self.docks["takes"]], [490, 225], Qt.Orientation.Horizontal
         )
 
-    def _show_download(self, done: float, total: float) -> None:
-        self.device.setText("Downloading the CLIP text model, once")
-        self.progress.setRange(0, round(total / 1e6))
-        self.progress.setValue(round(done / 1e6))
-        self.progress.setFormat("%v of %m MB")
-        self.progress.show()
+    def _make_curves(self, visible: bool) -> None:
+        """pyqtgraph is slow to import, so this waits until it is wanted."""
+        if visible and not self.docks["curves"].widget():
+            from finemotion_studio.views.curves import Curves
 
-    def _model_ready(self, device: str) -> None:
-        self.progress.hide()
-        self.device.setText(f"Model on {device}")
+            self.docks["curves"].setWidget(Curves(self.session, self.timeline))
+            self.resizeDocks(
+                [self.docks["timeline"], self.docks["curves"]], [140, 170], Qt.Orientation.Vertical
+            )
+
+    def _refresh(self) -> None:
+        document = self.session.document
+        name = document.path.stem if document.path else "Untitled"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] - FineMotion Studio")
+        self.setWindowModified(document.is_modified)
+        author = document.plan.author.replace("&", "&&")
+        self.docks["script"].setWindowTitle("Script" + f"  ·  steps by: {author}" * bool(author))
+        self.recent.setEnabled(bool(self.session.settings.recent))
+        for command in self._commands:
+            action = self.commands[command.name]
+            action.setEnabled(bool(command.enabled()))
+            if command.checked:
+                action.setChecked(bool(command.checked()))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.open(Path(url.toLocalFile()))
+
+    def _close_now(self) -> None:
+        self._closing = True
+        self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """Saving is done in the background, and closes the window again when it has succeeded."""
+        if not self._closing:
+            self.files.when_safe(self._close_now)
+        event.setAccepted(self._closing)
+        if self._closing:
+            self.session.settings.store.setValue("geometry", self.saveGeometry())
+            self.session.settings.store.setValue("layout", self.saveState())

@@ -1,0 +1,38 @@
+"""Planner keys in the system keyring, each under the one server that it is for."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from engine.errors import FineMotionError
+
+_SERVICE = "FineMotion Studio"
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    """A keyring's own message is left out, as it might quote the key."""
+    try:
+        yield
+    except Exception as error:
+        raise FineMotionError(
+            f"the system keyring cannot be used ({type(error).__name__}); set the key in "
+            "OPENAI_API_KEY or FINEMOTION_PLANNER_KEY instead"
+        ) from None
+
+
+def stored(origin: str) -> str:
+    import keyring
+
+    with _explained():
+        return keyring.get_password(_SERVICE, origin) or ""
+
+
+def store(origin: str, key: str) -> None:
+    """An empty key removes the stored one."""
+    import keyring
+
+    with _explained():
+        if key:
+            keyring.set_password(_SERVICE, origin, key)
+        elif keyring.get_password(_SERVICE, origin):
+            keyring.delete_password(_SERVICE, origin)

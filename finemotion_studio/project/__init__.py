@@ -1,0 +1,1 @@
+"""What the user is working on, and its file. No Qt here."""

@@ -1,0 +1,234 @@
+"""Everything that one window works with, but for its widgets."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.controls import KeyPose, Route
+from engine.errors import FineMotionError
+from engine.script import Step
+from finemotion_studio.controllers.generating import Generating
+from finemotion_studio.controllers.planning import Planning
+from finemotion_studio.controllers.playback import Playback
+from finemotion_studio.controllers.storage import Storage
+from finemotion_studio.model_process import ModelProcess
+from finemotion_studio.project import edits
+from finemotion_studio.project.analysis import Analysis, analysed
+from finemotion_studio.project.document import Document
+from finemotion_studio.project.state import Motion, Plan
+from finemotion_studio.settings import Settings
+from finemotion_studio.worker import Worker
+
+if TYPE_CHECKING:
+    from engine.characters import Character
+
+
+class Session(QObject):
+    said = Signal(str)
+    failed = Signal(str)
+    looked = Signal()  # the selection, the overlay or the character has changed
+    analysed = Signal()
+    entered_step = Signal()  # the playhead has
+
+    def __init__(self, settings: Settings, autosaves: Path, process: ModelProcess) -> None:
+        super().__init__()
+        self.settings, self.document, self.playback = settings, Document(), Playback()
+        self.selection: frozenset[str] = frozenset()  # step ids
+        self.overlay: Motion | None = None  # drawn as a ghost beside the take on show
+        self.character: Character | None = None
+        self.copied_steps: Sequence[Step] = ()
+        self._playing: str | None = None
+        self.copied_pose: KeyPose | None = None
+        self.analysis: Analysis | None = None  # of the take on show, a moment after it is
+        self._shown: Sequence[Motion] = ()
+        self.document.subscribe(self._follow)
+        self.generating = Generating(self.document, settings, process)
+        self.planning = Planning(self.document, settings)
+        self.storage = Storage(self.document, settings, autosaves)
+        self.worker = Worker(self)  # for imports, exports and measuring
+        self.workers = (
+            self.generating.worker,
+            self.planning.worker,
+            self.storage.worker,
+            self.worker,
+        )
+        for worker in self.workers:
+            worker.failed.connect(self.failed)
+        self.generating.changed.connect(self._follow)
+        self.playback.moved.connect(self._played)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.generating.worker.busy or self.planning.worker.busy
+
+    def _played(self) -> None:
+        motion, before = self.document.state.motion, self._playing
+        self._playing = motion.step_at(self.playback.frame).id if motion else None
+        if self._playing != before:
+            self.entered_step.emit()
+
+    @property
+    def shown(self) -> Sequence[Motion]:
+        """The variations on offer, or else the take on show."""
+        motion = self.document.state.motion
+        return self.generating.variations or ([motion] if motion else [])
+
+    def _follow(self) -> None:
+        """New motion plays from its first step that is new."""
+        if all(take.motion is not self.overlay for take in self.document.state.takes):
+            self.overlay = None
+        before, self._shown = self._shown, self.shown
+        if list(before) != list(self._shown):
+            self.playback.set_length(max(map(len, self._shown), default=0))
+            if len(before) > 1 or len(self._shown) > 1:  # variations play only what varies
+                self.playback.set_range(
+                    self.frames_of(self.selection) if len(self._shown) > 1 else None
+                )
+            self._analyse()
+            if self._shown and (frame := _first_change(before, self._shown[0])) is not None:
+                self.playback.seek(frame)
+                self.playback.play(True)
+
+    def frames_of(self, ids: Collection[str]) -> tuple[int, int] | None:
+        """The first and last frames of these steps, in the motion on show."""
+        frames = [n for key in ids for n in self.shown[0].frames_of.get(key, ())]
+        return (min(frames), max(frames)) if frames else None
+
+    def _analyse(self) -> None:
+        motion = self.document.state.motion
+
+        def job() -> Analysis | None:
+            return analysed(motion) if motion and motion is self.document.state.motion else None
+
+        def done(analysis: Analysis | None) -> None:
+            if motion is self.document.state.motion:
+                self.analysis = analysis
+                self.analysed.emit()
+
+        self.worker.submit(job, done)
+
+    @property
+    def places(self) -> list[int]:
+        """The rows that are selected."""
+        return [n for n, step in enumerate(self.document.plan.steps) if step.id in self.selection]
+
+    @property
+    def insertion_place(self) -> int:
+        """After the selection, or else at the end."""
+        return max(self.places, default=len(self.document.plan.steps) - 1) + 1
+
+    def select(self, ids: Collection[str]) -> None:
+        if frozenset(ids) != self.selection:
+            self.selection = frozenset(ids)
+            self.looked.emit()
+
+    def set_overlay(self, motion: Motion | None) -> None:
+        self.overlay = motion
+        self.looked.emit()
+
+    def use_character(self, path: Path | None, then: Callable[[], None] = lambda: None) -> None:
+        """None is the mannequin. The choice is remembered, as is any correction to its bones."""
+        name = str(path.resolve()) if path else ""
+        mapping = self.settings.mappings.get(name)
+
+        def job() -> "Character | None":
+            from engine.characters import load_character
+
+            return load_character(path, mapping) if path else None
+
+        def done(character: "Character | None") -> None:
+            self.character, self.settings.character = character, name
+            self.looked.emit()
+            then()
+
+        def failed(message: str) -> None:
+            if name == self.settings.character:
+                self.settings.character = ""
+            self.failed.emit(message)
+
+        self.worker.submit(job, done, failed)
+
+    def map_bones(self, mapping: dict[str, str] | None) -> None:
+        """None goes back to the automatic mapping."""
+        name = self.settings.character
+        others = {key: each for key, each in self.settings.mappings.items() if key != name}
+        self.settings.mappings = others if mapping is None else others | {name: mapping}
+        self.use_character(Path(name))
+
+    def attempt(self, action: Callable[[], object]) -> bool:
+        """Whether it worked. If not, the user is told why."""
+        try:
+            action()
+        except FineMotionError as error:
+            self.failed.emit(str(error))
+            return False
+        return True
+
+    def edit(self, change: Callable[..., Plan], *arguments: object) -> bool:
+        """Apply one of `edits`. Any steps that it adds become the selection."""
+        before = {step.id for step in self.document.plan.steps}
+        done = self.attempt(lambda: self.document.edit(change(self.document.plan, *arguments)))
+        if added := [step.id for step in self.document.plan.steps if step.id not in before]:
+            self.select(added)
+        return done
+
+    def change_step(self, step_id: str, **changes: object) -> bool:
+        def change(plan: Plan) -> Plan:
+            places = [n for n, step in enumerate(plan.steps) if step.id == step_id]
+            if not places:
+                raise FineMotionError("that step is no longer in the list")
+            return edits.put(plan, places[0], replace(plan.steps[places[0]], **changes))  # type: ignore[arg-type]
+
+        return self.edit(change)
+
+    @property
+    def current_step(self) -> Step | None:
+        """The one selected step, or else the one under the playhead."""
+        plan, motion = self.document.plan, self.document.state.motion
+        if len(self.places) == 1:
+            return plan.steps[self.places[0]]
+        playing = motion.step_at(self.playback.frame).id if motion else None
+        return next((step for step in plan.steps if step.id == playing), None)
+
+    def set_route(self, step: Step, route: Route | None) -> None:
+        self.change_step(step.id, route=route)
+
+    def pose_here(self) -> KeyPose:
+        motion = self.shown[0]
+        frame = min(self.playback.frame, len(motion) - 1)
+        return motion.frames(frame, frame + 1).key_pose(0)
+
+    def pin(self, pose: KeyPose) -> None:
+        """At the playhead, in place of any pose that is pinned there."""
+        motion, frame = self.shown[0], self.playback.frame
+        key = motion.step_at(frame).id
+        first, last = motion.frames_of[key]
+        at = min(1, (frame - first) / (last - first))
+        old = [p for step in self.document.plan.steps if step.id == key for p in step.poses]
+        others = [each for each in old if abs(each.at - at) * (last - first) > 0.5]
+        self.change_step(key, poses=(*others, replace(pose, at=at)))
+
+    def close(self) -> None:
+        self.playback.play(False)
+        self.generating.close()
+        self.planning.worker.close(0)
+        self.worker.close(None)  # an export is finished
+        self.storage.close()
+
+
+def _first_change(before: Sequence[Motion], after: Motion) -> int | None:
+    """Where the first step starts whose poses differ. None if no pose does."""
+    if not before:
+        return 0
+    shared = min(len(before[0]), len(after))
+    # Leaves out the root and the Hips, which move with the steps before them.
+    differs = (
+        abs(abs(before[0].channels[:shared, 7:]) - abs(after.channels[:shared, 7:])).max(axis=1)
+        > 1e-4
+    )
+    if not differs.any():
+        return None if shared == len(after) else shared - 1
+    return after.frames_of[after.step_at(int(differs.argmax())).id][0]
