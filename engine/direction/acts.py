@@ -13,7 +13,7 @@ from engine.model.vocabulary import SIDES, Habit, Label
 from engine.planning import manner
 from engine.planning.measures import degrees_in, metres_in
 from engine.planning.sequence import split_actions
-from engine.planning.sides import first_side
+from engine.planning.sides import first_side, only_side
 from engine.script import Step
 
 _MOST_TIMES = 200
@@ -123,7 +123,7 @@ class Interpreter:
         """With the side that the words give to each action that has sides."""
         odds = np.sum([each.sides for each in readings], axis=0)
         said = any(each.sides.argmax() != SIDES.index("") for each in readings)
-        side = SIDES[odds[:2].argmax()] * said
+        side = SIDES[odds[:2].argmax()] if said else only_side(" ".join(r.words for r in readings))
         body, arms = (side * self._vocabulary.habit(name).sided for name in label[:2])
         if body and arms:
             body, arms = (first_side(self._clause(readings, n)) or "" for n in label[:2])

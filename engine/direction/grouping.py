@@ -13,7 +13,8 @@ from engine.model.language import Reading
 # Weights by phase: whole, opening, middle, closing.
 _BEGINS = np.log([1, 1, 0.3, 0.03])
 _ENDS = np.log([1, 0.1, 0.4, 1])
-# From each phase to the next within one action. Two whole jumps are always two jumps.
+_SURELY = 0.85
+# From each phase to the next within one action.
 _FOLLOWS = np.log(
     1e-30 + np.array([[0, 0, 0.03, 0.2], [0.1, 0.3, 1, 0.7], [0, 0, 0.7, 1], [0, 0, 0, 0.2]])
 )
@@ -33,6 +34,12 @@ PLAIN = Leaning(shared=2.5, described=1.2, softness=1.0, vague=0.0)
 DETAILED = Leaning(shared=3.0, described=2.0, softness=3.0, vague=0.005)
 
 
+def _whole(reading: Reading) -> int | None:
+    """The action that a step is surely all of. Two whole jumps are always two jumps."""
+    action = int(reading.actions.argmax())
+    return action if reading.phases[action, 0] > _SURELY else None
+
+
 def _log_odds(reading: Reading, leaning: Leaning) -> np.ndarray:
     """[actions, phases]"""
     phases = reading.phases ** (1 / leaning.softness)
@@ -48,8 +55,9 @@ def group(
     # best[action, phase] is for the steps so far, with the last run still open.
     best = np.full(readings[0].phases.shape, -np.inf)
     closed, trail = 0.0, []
-    for reading in readings:
-        going_on = best[:, :, None] + _FOLLOWS + leaning.shared
+    for before, reading in zip([None, *readings], readings, strict=False):
+        again = before and _whole(reading) is not None and _whole(reading) == _whole(before)
+        going_on = best[:, :, None] + _FOLLOWS + (-np.inf if again else leaning.shared)
         beginning = closed - leaning.described * ~expected[:, None] + _BEGINS
         came_from = np.where(going_on.max(axis=1) > beginning, going_on.argmax(axis=1), -1)
         best = np.maximum(going_on.max(axis=1), beginning)

@@ -14,7 +14,7 @@ from engine.model.sampler import Known, Request
 from engine.model.vocabulary import Label, Vocabulary
 from engine.motion.clip import DEFAULT_FPS
 
-_FASTEST = 2.5  # times an action's usual speed
+_SLOWEST, _FASTEST = 0.6, 2.5  # times an action's usual speed
 
 
 def _toward(label: Label) -> int:
@@ -33,7 +33,10 @@ def _amount(cue: Cue, frames: slice, pace: float) -> Amount:
     radians = _toward(label) * math.radians(act.degrees) if act.degrees else None
     if habit.ongoing and habit.speed and not habit.degrees:
         radians = 0.0
-    metres = (habit.metres * min(1, act.size), math.inf) if habit.metres else None
+    least = habit.metres * min(1, act.size)
+    if habit.ongoing:  # performers dawdled, and a model that copies that seems to be stuck
+        least = _SLOWEST * habit.speed * (frames.stop - frames.start) / features.FPS
+    metres = (least, math.inf) if least else None
     if act.metres:
         possible = _FASTEST * max(1, habit.speed) * (cue.end_s - cue.start_s)
         metres = (min(pace * act.metres, possible),) * 2

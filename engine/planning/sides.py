@@ -4,6 +4,7 @@ import re
 
 _SIDE = re.compile(r"\b(left|right)(?=\b|wards?\b)", re.I)
 _SWAPPED = re.compile(r"\b(left|right|(?:counter-?|anti-?)?clockwise)(?=\b|wards?\b|most\b)", re.I)
+_LIMB = re.compile(r"\b(left|right) (?:leg|foot|knee|arm|hand|fist)\b", re.I)
 OTHER_SIDE = re.compile(
     r"\b(other|opposite)(?= (side|way|direction|leg|foot|knee|arm|hand|fist|one)\b|$)", re.I
 )
@@ -13,6 +14,12 @@ OPPOSITE = {"left": "right", "right": "left"}
 def first_side(text: str) -> str | None:
     match = _SIDE.search(text)
     return match[0].lower() if match else None
+
+
+def only_side(text: str) -> str:
+    """The side of the limbs that `text` names, unless it names none or both."""
+    named = {side.lower() for side in _LIMB.findall(text)}
+    return named.pop() if len(named) == 1 else ""
 
 
 def swap_sides(text: str) -> str:

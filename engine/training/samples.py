@@ -1,7 +1,7 @@
 """Batches of training windows: stitched sequences, and real takes with their own transitions."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import pairwise
 
 import numpy as np
@@ -40,10 +40,11 @@ class _Window:
 class Batch:
     motion: Tensor  # [batch, frames, width]
     weights: Tensor  # [batch, frames], in the loss
+    by_head: Tensor  # [batch, frames], flags of where the action is one of the head
     given: Conditions
 
     def to(self, device: torch.device) -> "Batch":
-        return Batch(self.motion.to(device), self.weights.to(device), self.given.to(device))
+        return Batch(*(getattr(self, each.name).to(device) for each in fields(self)))
 
 
 def _in_turn(
@@ -199,7 +200,7 @@ class Samples:
         tokens = np.zeros((size, _MOST_TOKENS, text.WIDTH), np.float32)
         described = np.zeros((size, _MOST_TOKENS), bool)
         known = np.zeros((size, self._frames, len(features.PARTS)), bool)
-        windows = []
+        windows, by_head = [], np.zeros((size, self._frames), bool)
         for row in range(size):
             tries = (self._real(rng) for _ in range(5 * (rng.random() < _REAL_SHARE)))
             window = next(filter(None, tries), None) or self._stitched(rng)
@@ -220,10 +221,16 @@ class Samples:
                 means[row, place] = self._pack.phrase_means[self._phrase(told, rng)]
                 numbers[row, place] = self._vocabulary.numbers(told)
                 times[row, place], worded[row, place] = steps[place][1:], True
+                if any(
+                    self._pack.actions[name].head
+                    for name in label[:2]
+                    if name in self._pack.actions
+                ):
+                    by_head[row, slice(*times[row, place].clip(0).astype(int))] = True
 
         def stacked(name: str) -> Tensor:
             return torch.from_numpy(np.array([getattr(w, name) for w in windows], np.float32))
 
         parts = (means, numbers, times, worded, tokens, described, stacked("source_fps"), known)
         given = Conditions(*map(torch.as_tensor, parts))
-        return Batch(stacked("motion"), stacked("weights"), given)
+        return Batch(stacked("motion"), stacked("weights"), torch.from_numpy(by_head), given)

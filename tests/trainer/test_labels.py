@@ -1,8 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from engine import FineMotionError
+from engine.motion.rotations import about_y
+from engine.motion.skeleton import JOINT
 from engine.planning.sides import swap_sides
 from engine.training.labels import Segment
 from tests.motions import exercising
@@ -74,3 +77,18 @@ def test_mirrored_wording():
 
 def test_the_manual_lists_what_the_shipped_model_knows():
     assert manual.page() == manual.PAGE.read_text(encoding="utf-8")
+
+
+def test_held_out_pairs_have_no_wording():
+    labels = {p.label[:2] for p in phrases.make_phrases(["march", "walk", "clap", "wave"])}
+    assert labels >= {("walk", "clap"), ("march", "wave")}
+    assert ("march", "clap") not in labels
+
+
+def test_a_turn_of_the_head_is_found_on_its_own_side():
+    clip = exercising()
+    local = clip.local_rotations.copy()
+    turn = np.interp(np.arange(len(clip)) / clip.fps, (0.4, 0.9, 1.9, 2), (0, 1, 1, 0))
+    local[:, JOINT["Head"]] = about_y(-turn)
+    looks = found(replace(clip, local_rotations=local), "look_side")
+    assert [(s.side, s.part) for s in looks] == [("right", "arms")]

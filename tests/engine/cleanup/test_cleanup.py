@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 from numpy.testing import assert_allclose
+from scipy.spatial.transform import Rotation
 
 from engine.cleanup.feet import plant_feet
 from engine.cleanup.hinges import straighten
+from engine.cleanup.ranges import LIMITS, swing_and_twist, within_range
 from engine.motion.skeleton import JOINT
-from tests.motions import apart, exercising, posed
+from tests.motions import apart, exercising, gesturing, posed
 
 TOES = [JOINT["LeftToeBase"], JOINT["RightToeBase"]]
 
@@ -37,3 +41,17 @@ def test_only_backward_bends_are_straightened():
     clip = straighten(posed(LeftLeg=(-15, 0, 0), RightLeg=(40, 0, 0)))
     assert_allclose(clip.local_rotations[0, JOINT["LeftLeg"]], np.eye(3), atol=1e-9)
     assert_allclose(clip.local_rotations[0, JOINT["RightLeg"], 1, 1], np.cos(np.radians(40)))
+
+
+def test_joints_are_brought_into_range_and_a_twist_does_not_flip():
+    clip, head, arm = gesturing(), JOINT["Head"], JOINT["LeftArm"]
+    assert_allclose(within_range(clip).local_rotations, clip.local_rotations, atol=0.02)
+    local = clip.local_rotations.copy()
+    local[:, head] = Rotation.from_euler("YX", (150, 100), degrees=True).as_matrix()
+    local[20:, arm] @= Rotation.from_euler("X", 110, degrees=True).as_matrix()
+    swing, twist = swing_and_twist(
+        within_range(replace(clip, local_rotations=local)).local_rotations
+    )
+    assert np.linalg.norm(swing[:, head], axis=1).max() <= LIMITS[head, 0]
+    assert np.abs(twist[:, head]).max() <= LIMITS[head, 1] + 1e-9
+    assert np.degrees(np.abs(np.diff(twist[:, arm]))).max() < 25

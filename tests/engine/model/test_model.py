@@ -6,9 +6,10 @@ import torch
 from numpy.testing import assert_allclose
 from safetensors.torch import save_file
 
-from engine import FineMotionError
+from engine import FineMotionError, Script, Step
 from engine.model import features, flow, weights
 from engine.model.text import TextEncoder
+from engine.model.vocabulary import Habit
 from engine.motion import editing
 from tests.motions import apart, gesturing
 
@@ -69,3 +70,21 @@ def test_weights_that_are_too_new_or_not_weights_are_refused(tmp_path):
     path.write_text("not weights")
     with pytest.raises(FineMotionError, match="damaged"):
         weights.load_weights(path)
+
+
+def as_format_1(tensors):
+    return {name: each for name, each in tensors.items() if "phases" not in name}
+
+
+def test_weights_of_format_1_still_generate(generator, tmp_path):
+    """They have no phases, and their habits have fewer fields."""
+    network = weights.load_weights(weights.SHIPPED)
+    config = network.config.as_dict()
+    fields = Habit._fields[: Habit._fields.index("metres") + 1]
+    habits = config["vocabulary"]["habits"]
+    config["vocabulary"]["habits"] = {n: {f: h[f] for f in fields} for n, h in habits.items()}
+    header = {"version": "1", "preset": "studio", "config": json.dumps(config)}
+    save_file(as_format_1(network.state_dict()), tmp_path / "old.safetensors", header)
+    old = type(generator).load("cpu", tmp_path / "old.safetensors")
+    clip = old.generate(Script("", (Step("", "He sits down."), Step("", "He walks."))))
+    assert (clip.root[:, 1].min() < 0.7, clip.root[-1, 2] > 0.5) == (True, True)

@@ -102,3 +102,25 @@ def test_a_warm_start_keeps_what_was_learnt_when_actions_are_added(built):
 def test_muon_evens_out_singular_values():
     matrices = torch.randn(2, 64, 16, generator=torch.Generator().manual_seed(0)) * 50
     assert_allclose(torch.linalg.svdvals(orthogonalised(matrices)), 1, atol=0.35)
+
+
+def test_a_checkpoint_of_format_1_resumes(built, tmp_path):
+    run = loop.Run.start(built.pack, tmp_path, BRIEF, TINY, CPU)
+    run.train(stop=lambda: run.step == 3)
+    saved = torch.load(tmp_path / loop.CHECKPOINT) | {"version": 1}
+    for key in ("network", "averaged"):
+        saved[key] = {name: each for name, each in saved[key].items() if "phases" not in name}
+    torch.save(saved, tmp_path / loop.CHECKPOINT)
+    assert loop.Run.resume(built.pack, tmp_path, CPU).train_step() == run.train_step()
+
+
+def test_an_action_that_becomes_one_of_the_arms_keeps_what_was_learnt(built):
+    earlier = starting_network(built.pack, TINY)
+    moved = replace(built.pack.actions["squat"], arms=True)
+    network = starting_network(
+        replace(built.pack, actions=built.pack.actions | {"squat": moved}), earlier
+    )
+    old, new = earlier.config.vocabulary, network.config.vocabulary
+    assert "squat" not in new.body
+    rows = 3 * old.body.index("squat"), 3 * (len(new.body) + new.arms.index("squat"))
+    assert torch.equal(earlier.text.meanings[rows[0]], network.text.meanings[rows[1]])
