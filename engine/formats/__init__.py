@@ -55,10 +55,14 @@ def format_of(path: Path) -> Format:
 
 
 def load(path: str | PathLike[str]) -> Clip:
-    """Any humanoid BVH file, on our skeleton."""
+    """Any humanoid BVH file, or HumanML3D's features or joints as .npy, on our skeleton."""
     path = Path(path)
+    if path.suffix.lower() == ".npy":
+        from engine.humanml3d.arrays import read_clip  # it needs this package's bone names
+
+        return read_clip(path)
     if path.suffix.lower() != ".bvh":
-        raise FineMotionError(f"cannot read {path.name}: only .bvh files can be read")
+        raise FineMotionError(f"cannot read {path.name}: only .bvh and .npy files can be read")
     text = read_text(path, bvh.MOST_BYTES)
     with located(str(path)):
         return retarget(bvh.parse(text))
