@@ -83,6 +83,7 @@ class Generator:
         old = keeping.unchanged(clip, script, set(steps) - set(locked))
         performance = self._performance(script, seed, keeping.lengths(old))
         kept = keeping.stretches(old, performance.timeline, clip, locked)
+        kept = keeping.clear_of_poses(kept, old, performance.timeline, clip, locked)
         return self._routed(performance.around(clip, kept, None), script, seed, old.keys() & locked)
 
     def doubts(self, script: Script) -> dict[int, str]:

@@ -175,6 +175,16 @@ class Session(QObject):
             self.select(added)
         return done
 
+    def lock(self, places: Sequence[int], lock: bool) -> None:
+        state = self.document.state
+        steps = [
+            state.plan.steps[n] for n in places if state.plan.steps[n].id not in state.plan.off
+        ]
+        if lock and not all(map(state.shows, steps)):
+            self.failed.emit("that step has no motion to lock yet; regenerate it first")
+        else:
+            self.edit(edits.locked, places, lock)
+
     def change_step(self, step_id: str, **changes: object) -> bool:
         def change(plan: Plan) -> Plan:
             places = [n for n, step in enumerate(plan.steps) if step.id == step_id]
@@ -201,15 +211,16 @@ class Session(QObject):
         frame = min(self.playback.frame, len(motion) - 1)
         return motion.frames(frame, frame + 1).key_pose(0)
 
-    def pin(self, pose: KeyPose) -> None:
-        """At the playhead, in place of any pose that is pinned there."""
+    def pin(self, pose: KeyPose | None) -> None:
+        """At the playhead. None pins the pose that is there, or unpins it if it is pinned."""
         motion, frame = self.shown[0], self.playback.frame
         key = motion.step_at(frame).id
         first, last = motion.frames_of[key]
         at = min(1, (frame - first) / (last - first))
         old = [p for step in self.document.plan.steps if step.id == key for p in step.poses]
         others = [each for each in old if abs(each.at - at) * (last - first) > 0.5]
-        self.change_step(key, poses=(*others, replace(pose, at=at)))
+        new = [] if pose is None and others != old else [replace(pose or self.pose_here(), at=at)]
+        self.change_step(key, poses=(*others, *new))
 
     def close(self) -> None:
         self.playback.play(False)

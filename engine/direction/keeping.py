@@ -14,7 +14,7 @@ from engine.model import features
 from engine.model.sampler import Known
 from engine.motion import editing
 from engine.motion.clip import Clip, Span
-from engine.script import Script
+from engine.script import Script, Step
 
 _CONTEXT = 60  # kept frames that the model is shown on either side of a gap
 _NEW_JOIN_S = 0.4  # given up on either side where two kept steps meet for the first time
@@ -29,12 +29,22 @@ class Kept:
     shift: int
 
 
-def _passes_through(clip: Clip, span: Span, pose: KeyPose) -> bool:
-    """A pose that was pinned from the clip itself asks for nothing new."""
-    frame = min(pinning.frame_of(pose, span), len(clip) - 1)
+def _shows(clip: Clip, frame: int, pose: KeyPose) -> bool:
+    if not 0 <= frame < len(clip):
+        return False
     there = editing.cut(clip, frame, frame)
     wanted = editing.moved_to(Clip.of(pose), there)
     return bool(np.abs(wanted.joint_positions() - there.joint_positions()).max() < 0.001)
+
+
+def _fits(step: Step, span: Span, clip: Clip) -> bool:
+    """Whether an old span has the length and controls that `step` asks for."""
+    length, was = span.end_s - span.start_s, span.step
+    timed = abs(step.seconds - length) < 1.01 / clip.fps if step.seconds else not was.seconds
+    # A pose that was pinned from the clip itself asks for nothing new.
+    new = (pose for pose in step.poses if pose not in was.poses)
+    posed = all(_shows(clip, pinning.frame_of(pose, span), pose) for pose in new)
+    return timed and posed and step.route == was.route
 
 
 def unchanged(clip: Clip, script: Script, redo: Collection[int]) -> dict[int, Span]:
@@ -48,14 +58,7 @@ def unchanged(clip: Clip, script: Script, redo: Collection[int]) -> dict[int, Sp
         if place not in redo and step.id in old:
             span, old_parts = old[step.id]
             same_words = [part.text for part in parts] == [part.text for part in old_parts]
-            length = span.end_s - span.start_s
-            held = all(_passes_through(clip, span, pose) for pose in step.poses)
-            same_controls = held and step.route == span.step.route
-            if (
-                same_words
-                and same_controls
-                and abs((step.seconds or length) - length) < 1.01 / clip.fps
-            ):
+            if same_words and _fits(step, span, clip):
                 found[place] = span
     return found
 
@@ -94,6 +97,29 @@ def stretches(
     return [each for each in kept if each.first < each.last]
 
 
+def clear_of_poses(
+    kept: list[Kept], old: Collection[int], timeline: Timeline, clip: Clip, locked: Collection[int]
+) -> list[Kept]:
+    """A new key pose near the edge of its step takes the time to reach it from the neighbour."""
+    room, spans = round(_NEW_JOIN_S * clip.fps), timeline.spans
+    for place, span in enumerate(spans):
+        for pose in () if place in old else span.step.poses:
+            frame = pinning.frame_of(pose, span)
+            for n, each in enumerate(kept):
+                earlier = each.first < frame
+                apart = frame - each.last if earlier else each.first - frame
+                if apart >= room or _shows(clip, frame + each.shift, pose):
+                    continue
+                if (neighbour := place + (-1 if earlier else 1)) in locked:
+                    raise FineMotionError(
+                        f"a key pose of step {place + 1} is too near to the locked step "
+                        f"{neighbour + 1}; move it, or unlock that step"
+                    )
+                ends = {"last": frame - room} if earlier else {"first": frame + room}
+                kept[n] = replace(each, **ends)
+    return [each for each in kept if each.first < each.last]
+
+
 def _gaps(kept: Sequence[Kept], frames: int) -> list[tuple[int, int]]:
     edges = [0, *(edge for each in kept for edge in (each.first, each.last)), frames - 1]
     return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
@@ -123,8 +149,9 @@ def give_kept(known: Known, old: Clip, kept: Sequence[Kept], first: int, clock: 
             known.parts[inside], known.motion[inside] = True, motion
 
 
-def restored(made: Mapping[int, Clip], old: Clip, kept: Sequence[Kept], frames: int) -> Clip:
+def restored(made: Mapping[int, Clip], old: Clip, kept: Sequence[Kept], timeline: Timeline) -> Clip:
     """The old clip's very frames where they are kept; elsewhere those `made`, by first frame."""
+    frames, keys = len(timeline.clock), pinning.key_poses(timeline.spans)
     starting, ending = ({getattr(each, end): each for each in kept} for end in ("first", "last"))
     pieces = {k.first: editing.cut(old, k.first + k.shift, k.last + k.shift) for k in kept}
     if 0 in starting and starting[0].shift:
@@ -134,5 +161,6 @@ def restored(made: Mapping[int, Clip], old: Clip, kept: Sequence[Kept], frames: 
         pieces[first] = editing.cut(made[start], first - start, last - start)
         for frame, edge, neighbours in ((0, first, ending), (-1, last, starting)):
             if each := neighbours.get(edge):
-                pieces[first] = editing.eased_to(pieces[first], frame, old, edge + each.shift)
+                room = pinning.room_around(edge, [key for key in keys if first < key < last])
+                pieces[first] = editing.eased_to(pieces[first], frame, old, edge + each.shift, room)
     return editing.chained([pieces[frame] for frame in sorted(pieces)])

@@ -11,7 +11,6 @@ from engine.direction.timeline import Cue, Timeline
 from engine.model import sampler
 from engine.model.network import Network
 from engine.model.sampler import Known, Sampling
-from engine.motion import editing
 from engine.motion.clip import Clip
 
 _DISTANCE_TOLERANCE = 0.1
@@ -47,7 +46,7 @@ class Performance:
             first: self._stretch(first, last, old, kept, path)
             for first, last in keeping.to_make(kept, frames)
         }
-        return replace(keeping.restored(made, old, kept, frames), spans=self.timeline.spans)
+        return replace(keeping.restored(made, old, kept, self.timeline), spans=self.timeline.spans)
 
     def _stretch(
         self,
@@ -85,8 +84,7 @@ class Performance:
                 return pinning.with_poses(finishing.finish(motion, clock, path), keys)
             turns = any(cue.act.habit.degrees for cue in timeline.cues)
             clip = pinning.with_poses(finishing.finish_loop(motion, clock, not turns), keys)
-            seam = (0, -1) if len(clip) - 1 in keys else (-1, 0)
-            return editing.eased_to(clip, seam[0], clip, seam[1])
+            return pinning.closed(clip, keys)
 
         # Planting the feet makes the path fit the strides, which can move it off a stated distance.
         clip = clip_at({})

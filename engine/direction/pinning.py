@@ -1,11 +1,12 @@
 """Key poses and routes: given to the model as known frames, and made exact after clean-up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.controls import KeyPose
+from engine.errors import FineMotionError
 from engine.model import features
 from engine.model.sampler import Known
 from engine.motion import editing
@@ -69,11 +70,24 @@ def eased_into_poses(motion: np.ndarray, keys: dict[int, Clip], clock: np.ndarra
     return motion
 
 
+def room_around(frame: int, keys: Collection[int]) -> float:
+    """How many frames a blend at `frame` may spread over before it would disturb a key pose."""
+    return min((abs(key - frame) for key in keys if key != frame), default=np.inf)
+
+
 def with_poses(clip: Clip, keys: dict[int, Clip]) -> Clip:
     for frame, pose in keys.items():
-        room = min((abs(other - frame) for other in keys if other != frame), default=len(clip))
-        clip = editing.eased_to(clip, frame, pose, 0, room)
+        clip = editing.eased_to(clip, frame, pose, 0, room_around(frame, keys))
     return clip
+
+
+def closed(clip: Clip, keys: dict[int, Clip]) -> Clip:
+    """A loop whose last pose is its first. The end that has no key pose gives way."""
+    last = len(clip) - 1
+    moved, fixed = (0, last) if last in keys else (last, 0)
+    if moved in keys and not np.allclose(*(keys[n].local_rotations[:, 1:] for n in (0, last))):
+        raise FineMotionError("a loop cannot start and end in two different key poses")
+    return editing.eased_to(clip, moved, clip, fixed, room_around(moved, keys))
 
 
 def on_path(clip: Clip, path: Path) -> Clip:

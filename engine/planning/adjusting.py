@@ -11,10 +11,13 @@ from engine.script import Step
 _ADVERBS = {
     "slowly": "slow(?:er|ly)?",
     "quickly": "fast(?:er)?|quick(?:er|ly)?",
-    "slightly": "small(?:er)?|slight(?:er|ly)?|subtler?|less|shallower",
+    "slightly": "small(?:er)?|slight(?:er|ly)?|subtler?|shallower",
     "deeply": "bigger|deep(?:er|ly)?|larger",
     "high": "higher",
 }
+_RELATIVE = re.compile(
+    r"\b(?:less|another|extra|not|more (?:times?|sec\w*)|(?:times?|s|seconds?) more)\b", re.I
+)
 _IDLE_WORDS = (
     r"make|do|use|it|this|that|the|a|him|her|them|and|but|with|on|to|please|more|much|bit|little|"
     r"instead|switch|swap|sides?|way|direction|leg|foot|knee|arm|hand|fist|one|last|go"
@@ -29,6 +32,8 @@ def _ending(text: str, words: str) -> str:
 
 def adjusted(step: Step, instruction: str) -> Step | None:
     """None if the instruction asks for anything else."""
+    if _RELATIVE.search(instruction):
+        return None
     seconds, rest = take_seconds(instruction)
     rest, *at_once = re.split(r"\b(?=while )", rest.lower().rstrip(".!"), maxsplit=1)
     times, rest = take_times(rest)

@@ -48,8 +48,9 @@ def size_in(text: str) -> float:
 
 
 def without(text: str, tempo: bool) -> str:
-    """`text` without its words of speed, or else those of size."""
-    return re.sub(rf" ?\b(?:{'|'.join(_TEMPOS if tempo else _SIZES)})\b", "", text, flags=re.I)
+    """`text` without its adverbs of speed, or else of size. "A small ball" stays as it is."""
+    words = "|".join(_TEMPOS if tempo else _SIZES)
+    return re.sub(rf" ?\b(?:{words})\b(?:(?<=ly)|(?=[.,]|$| (?:with|to|while)\b))", "", text, flags=re.I)
 
 
 def keeps_pose(text: str) -> bool:

@@ -9,7 +9,7 @@ from engine.errors import FineMotionError
 from finemotion_studio.commands import Command, Menu
 from finemotion_studio.project import edits, files
 from finemotion_studio.project.importing import imported
-from finemotion_studio.project.state import State
+from finemotion_studio.project.state import Motion, State
 from finemotion_studio.views import dialogs
 
 if TYPE_CHECKING:
@@ -61,6 +61,7 @@ class FileCommands:
         """Answers that are on their way belong to the project that is being left."""
         self._session.planning.cancel()
         self._session.generating.cancel()
+        self._session.playback.set_range(None)
 
     def _new(self) -> None:
         self._leave()
@@ -78,15 +79,22 @@ class FileCommands:
                 edits.planned(self._document.plan, script, path.name, script.description)
             )
         elif suffix == ".bvh":
-            session.worker.submit(
-                lambda: imported(path), lambda m: self._document.add_take(m, with_plan=True)
-            )
+            self._import(path)
         elif suffix in _CHARACTERS["Character"]:
             self.use_character(path)
         else:
             raise FineMotionError(
                 f"{path.name} is not a project, a step file, a BVH motion or a character"
             )
+
+    def _import(self, path: Path) -> None:
+        opened = self._document.opened
+
+        def done(motion: Motion) -> None:
+            if opened == self._document.opened:
+                self._document.add_take(motion, with_plan=True)
+
+        self._session.worker.submit(lambda: imported(path), done)
 
     def _choose(self, title: str, kinds: dialogs.Kinds, then: Callable[[Path], None]) -> None:
         if path := dialogs.ask_open_path(

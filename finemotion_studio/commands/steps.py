@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QApplication
 from engine.controls import KeyPose
 from engine.script import Step
 from finemotion_studio.commands import Command, Menu
-from finemotion_studio.project import clipboard, edits
-from finemotion_studio.project.state import FPS
+from finemotion_studio.project import clipboard, edits, splitting
 from finemotion_studio.views import dialogs
 from finemotion_studio.views.step_model import NAME, SECONDS, TEXT
 
@@ -104,7 +103,8 @@ def step_menu(window: "Window") -> Menu:
         )
         inside = first < session.playback.frame < last and not session.playback.playing
         share = (session.playback.frame - first) / (last - first) if inside else 0.5
-        session.edit(edits.split, place, (last - first) / FPS or None, share)
+        walked = motion.root[first : last + 1, [0, 2]] if motion and last else None
+        session.edit(splitting.split, place, walked, share)
 
     def rewrite() -> None:
         step = document.plan.steps[some()[0]]
@@ -144,7 +144,7 @@ def step_menu(window: "Window") -> Menu:
                 "merge",
                 "&Merge",
                 "Ctrl+J",
-                lambda: session.edit(edits.merged, some()),
+                lambda: session.edit(splitting.merged, some()),
                 lambda: len(some()) > 1,
             ),
             Command("up", "Move &up", "Alt+Up", lambda: shift(-1), some),
@@ -163,7 +163,7 @@ def step_menu(window: "Window") -> Menu:
                 "lock",
                 "&Lock",
                 "Ctrl+L",
-                lambda: session.edit(edits.locked, some(), not locked()),
+                lambda: session.lock(some(), not locked()),
                 some,
                 locked,
             ),
@@ -198,7 +198,7 @@ def _directing(window: "Window") -> Menu:
 
     def pin(pose: KeyPose | None) -> None:
         session.playback.play(False)
-        session.pin(pose or session.pose_here())
+        session.pin(pose)
 
     return [
         [
@@ -220,7 +220,7 @@ def _directing(window: "Window") -> Menu:
             ),
         ],
         [
-            Command("pin", "Pin this frame as a &key pose", "I", lambda: pin(None), can),
+            Command("pin", "Pin or unpin this frame as a &key pose", "I", lambda: pin(None), can),
             Command("copy_pose", "Copy pose", "Ctrl+Shift+C", copy_pose, can),
             Command(
                 "paste_pose",

@@ -55,10 +55,11 @@ class Storage(QObject):
         self.worker.submit(lambda: files.load_project(path), done)
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        state = self._document.state
+        state, opened = self._document.state, self._document.opened
 
         def done(_: None) -> None:
-            self._document.mark_saved(state, path.resolve())
+            if opened == self._document.opened:
+                self._document.mark_saved(state, path.resolve())
             self._settings.remember(path)
             then()
 

@@ -20,6 +20,7 @@ class Document:
         self._earlier: deque[State] = deque(maxlen=_MOST_UNDONE)
         self._undone: list[State] = []
         self._typing = False
+        self.opened = 0  # counts the projects, so that a late answer can tell that it is too late
         self._listeners: list[Callable[[], None]] = []
 
     @property
@@ -42,6 +43,7 @@ class Document:
     def open(self, state: State, path: Path | None, saved: bool = True) -> None:
         self._earlier.clear()
         self._undone.clear()
+        self.opened += 1
         self.path, self._saved = path, state if saved else State()
         self._show(state)
 
@@ -88,36 +90,51 @@ class Document:
     def _next_number(self) -> int:
         return 1 + max((take.number for take in self.state.takes), default=0)
 
-    def _kept(self) -> tuple[Take, ...]:
-        return tuple(take for take in self.state.takes if take.number)
+    def _settled(self, replaced: bool) -> tuple[Take, ...]:
+        """The takes, with any draft gone if it is being `replaced`, and otherwise numbered."""
+        takes, draft = tuple(t for t in self.state.takes if t.number), self.state.take(0)
+        return takes if replaced or not draft else (*takes, Take(draft.motion, self._next_number()))
 
     def add_take(self, motion: Motion, with_plan: bool = False) -> None:
-        """It takes over from the draft, if that is on show."""
-        take = Take(motion, self._next_number())
-        takes = self.state.takes if self.state.shown else self._kept()
-        plan = motion.plan if with_plan else self.plan
-        seed = self.state.seed if with_plan else motion.seed
+        takes = self._settled(replaced=not (self.state.shown or with_plan))
+        take = Take(motion, 1 + max((each.number for each in takes), default=0))
+        plan, seed = (motion.plan, self.state.seed) if with_plan else (self.plan, motion.seed)
         self._change(plan=plan, takes=(*takes, take), shown=take.number, seed=seed)
+
+    def _amend(self, takes: tuple[Take, ...], shown: int) -> None:
+        typing = self._typing
+        self._show(replace(self.state, takes=takes, shown=shown))
+        self._typing = typing
 
     def preview(self, motion: Motion) -> None:
         """The motion of the last edit, which is undone with it."""
         shown = self.state.take(self.state.shown)
         draft = Take(motion, 0, based_on=(shown.number or shown.based_on) if shown else 0)
-        typing = self._typing
-        self._show(replace(self.state, takes=(*self._kept(), draft), shown=0))
-        self._typing = typing
+        self._amend((*self._settled(replaced=not self.state.shown), draft), 0)
+
+    def return_to_take(self) -> bool:
+        """Drop the draft if the steps are again those of the take that it came from."""
+        draft = self.state.take(self.state.shown)
+        take = self.state.take(draft.based_on) if draft and draft.based_on else None
+        if not take or take.motion.plan.performance != self.plan.performance or self.plan.has_locks:
+            return False
+        self._amend(self._settled(replaced=True), take.number)
+        return True
+
+    def _plan_of(self, take: Take) -> Plan:
+        """The steps that it was made from, with their names and locks as they now are."""
+        present, plan = {step.id: step for step in self.plan.steps}, take.motion.plan
+        steps = tuple(
+            now if (now := present.get(s.id)) and replace(now, name=s.name) == s else s
+            for s in plan.steps
+        )
+        return replace(plan, steps=steps, locked=self.plan.locked | (plan.locked - present.keys()))
 
     def show_take(self, take: Take) -> None:
-        """With the steps that it was made from. Names and locks stay as they now are."""
+        """Its steps come back with it, unless that would lose edits that are in no take."""
         if take.number != self.state.shown:
-            names, plan = {step.id: step for step in self.plan.steps}, take.motion.plan
-            steps = tuple(
-                now if (now := names.get(s.id)) and replace(now, name=s.name) == s else s
-                for s in plan.steps
-            )
-            ids = {step.id for step in plan.active if not plan.loop}
-            locked = (self.plan.locked | (plan.locked - names.keys())) & ids
-            self._change(plan=replace(plan, steps=steps, locked=locked), shown=take.number)
+            plan = self.plan if self.state.is_stale and self.state.edited else self._plan_of(take)
+            self._change(plan=plan, shown=take.number)
 
     def mark_take(self, take: Take, starred: bool, note: str) -> None:
         """This keeps the draft for good."""
@@ -131,7 +148,12 @@ class Document:
             self._change(takes=takes, shown=shown)
 
     def delete_take(self, take: Take) -> None:
-        """The steps stay as they are."""
+        """If it was on show, the one that it came from takes over, or else the newest."""
         takes = tuple(each for each in self.state.takes if each.number != take.number)
-        gone = self.state.shown == take.number
-        self._change(takes=takes, shown=takes[-1].number if gone and takes else self.state.shown)
+        if self.state.shown != take.number:
+            self._change(takes=takes)
+        elif takes:
+            other = next((each for each in takes if each.number == take.based_on), takes[-1])
+            self._change(takes=takes, shown=other.number, plan=self._plan_of(other))
+        else:
+            self._change(takes=takes, plan=replace(self.plan, locked=frozenset()))

@@ -1,14 +1,14 @@
 """Edits to a plan. Each gives a new plan, or raises with the reason. Places count all rows."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from uuid import uuid4
 
 from engine import repeats
 from engine.errors import FineMotionError
 from engine.planning.builtin import BuiltinPlanner
-from engine.script import LONGEST_STEP_S, SHORTEST_STEP_S, Script, Step
+from engine.script import SHORTEST_STEP_S, Script, Step
 from finemotion_studio.project.state import Plan
 
 
@@ -33,18 +33,47 @@ def copy_of(step: Step) -> Step:
     return replace(step, id=uuid4().hex)
 
 
+def _locked_pairs(plan: Plan) -> set[tuple[str, ...]]:
+    return {ids for ids in pairwise(s.id for s in plan.active) if plan.locked.issuperset(ids)}
+
+
+def _checked(plan: Plan) -> Plan:
+    if plan.loop and any(step.route for step in plan.active):
+        raise FineMotionError("a loop cannot follow a path, as each lap starts somewhere new")
+    return plan
+
+
+def written_out(plan: Plan, step: Step) -> list[Step]:
+    """The plain steps that a repeat stands for, as long as it is in all. Any other is itself."""
+    parts = _meanings(plan.active).get(step.id, [step])
+    if parts == [step]:
+        return parts
+    if step.poses or step.route:
+        raise FineMotionError("a repeat with key poses or a path would have to be written out")
+    weights = [part.seconds or 2.0 for part in parts]
+    shares = [
+        max(SHORTEST_STEP_S, round((step.seconds or 0) * w / sum(weights), 2)) for w in weights
+    ]
+    return [
+        Step(part.name, part.text, share if step.seconds else part.seconds)
+        for part, share in zip(parts, shares, strict=True)
+    ]
+
+
 def _with_steps(plan: Plan, steps: Sequence[Step], off: frozenset[str] | None = None) -> Plan:
     """Edited steps are the user's own, and stand for the description as it now is."""
     if steps:
         Script(plan.description, tuple(steps))  # checks the limits
     off = (plan.off if off is None else off) & {step.id for step in steps}
     new = replace(plan, steps=tuple(steps), off=off, planned_from=plan.description.strip())
-    if plan.locked:
+    if plan.has_locks:
         before, after = _contents(plan), _contents(new)
         for place, step in enumerate(plan.active, 1):
             if step.id in plan.locked and after.get(step.id) != before[step.id]:
                 raise FineMotionError(f"step {place} is locked; unlock it first")
-    return new
+        if _locked_pairs(new) - _locked_pairs(plan):
+            raise FineMotionError("that would bring two locked steps together; unlock one first")
+    return _checked(new)
 
 
 def _rearranged(plan: Plan, steps: Sequence[Step], off: frozenset[str] | None = None) -> Plan:
@@ -54,13 +83,12 @@ def _rearranged(plan: Plan, steps: Sequence[Step], off: frozenset[str] | None = 
     before, after = _meanings(plan.active), _meanings(active)
     repeating = {s.id: before[s.id] for s in active if before.get(s.id, [s]) != [s]}
     if any(after.get(key) != parts for key, parts in repeating.items()):
-        written_out = {key: list(map(copy_of, parts)) for key, parts in repeating.items()}
-        steps = [each for step in steps for each in written_out.get(step.id, [step])]
+        steps = [new for s in steps for new in (written_out(plan, s) if s.id in repeating else [s])]
     return _with_steps(plan, steps, left_out)
 
 
 def planned(plan: Plan, script: Script, author: str, description: str) -> Plan:
-    if plan.locked:
+    if plan.has_locks:
         raise FineMotionError("new steps would replace the locked ones; unlock them first")
     return Plan(
         description, script.steps, loop=plan.loop, author=author, planned_from=description.strip()
@@ -83,7 +111,12 @@ def _name(text: str) -> str:
 
 
 def spliced(plan: Plan, first: int, stop: int, steps: Sequence[Step]) -> Plan:
-    return _rearranged(plan, [*plan.steps[:first], *steps, *plan.steps[stop:]])
+    """Steps that take the place of some that are left out are left out too."""
+    left_out = [step.id in plan.off for step in plan.steps[first:stop]]
+    if any(left_out) and not all(left_out):
+        raise FineMotionError("some of those steps are left out, and some are not")
+    off = plan.off | {step.id for step in steps if any(left_out)}
+    return _rearranged(plan, [*plan.steps[:first], *steps, *plan.steps[stop:]], off)
 
 
 def deleted(plan: Plan, places: Collection[int]) -> Plan:
@@ -117,51 +150,6 @@ def locked(plan: Plan, places: Collection[int], lock: bool) -> Plan:
 
 
 def looped(plan: Plan, loop: bool) -> Plan:
-    if loop and plan.locked:
+    if loop and plan.has_locks:
         raise FineMotionError("a loop is always made whole; unlock the steps first")
-    return replace(plan, loop=loop)
-
-
-def split(plan: Plan, place: int, seconds: float | None, share: float = 0.5) -> Plan:
-    """By its actions if it names several, and otherwise in time, `share` of the way through."""
-    step = plan.steps[place]
-    if (repeated := _meanings(plan.active).get(step.id, [step])) != [step]:
-        return spliced(plan, place, place + 1, list(map(copy_of, repeated)))
-    parts = list(BuiltinPlanner().plan(step.text).steps)
-    if len(parts) > 1:
-        each = step.seconds and max(SHORTEST_STEP_S, round(step.seconds / len(parts), 2))
-        parts = [replace(part, seconds=part.seconds or each) for part in parts]
-        ends = [n / len(parts) for n in range(len(parts) + 1)]
-    else:
-        whole = step.seconds or seconds
-        if whole and min(share, 1 - share) * whole < SHORTEST_STEP_S:
-            raise FineMotionError(f"a part would be shorter than {SHORTEST_STEP_S:g} seconds")
-        lengths = [whole and round(part * whole, 2) for part in (share, 1 - share)]
-        parts, ends = [Step(step.name, step.text, length) for length in lengths], [0, share, 1]
-    for pose in step.poses:
-        n = sum(pose.at > end for end in ends[1:-1])
-        within = replace(pose, at=min(1, (pose.at - ends[n]) / (ends[n + 1] - ends[n])))
-        parts[n] = replace(parts[n], poses=(*parts[n].poses, within))
-    parts[-1] = replace(parts[-1], route=step.route)
-    return spliced(plan, place, place + 1, parts)
-
-
-def merged(plan: Plan, places: Sequence[int]) -> Plan:
-    """One step that says what they all say. An action of the arms is then done with the other."""
-    if list(places) != list(range(places[0], places[-1] + 1)):
-        raise FineMotionError("only steps that follow each other can be merged")
-    steps = [plan.steps[place] for place in places]
-    lengths = [step.seconds or 0 for step in steps]
-    seconds = min(round(sum(lengths), 3), LONGEST_STEP_S) if all(lengths) else None
-    lengths = lengths if all(lengths) else [1] * len(steps)
-    poses = [
-        replace(pose, at=min(1, (sum(lengths[:n]) + pose.at * lengths[n]) / sum(lengths)))
-        for n, step in enumerate(steps)
-        for pose in step.poses
-    ]
-    routes = [step.route for step in steps if step.route]
-    route = replace(routes[-1], points=sum((r.points for r in routes), ())) if routes else None
-    texts = dict.fromkeys(re.sub(r"(?<![.!?])$", ".", step.text.strip()) for step in steps)
-    name = " + ".join(dict.fromkeys(step.name for step in steps if step.name))
-    whole = Step(name, " ".join(texts), seconds, poses=tuple(poses), route=route)
-    return spliced(plan, places[0], places[-1] + 1, [whole])
+    return _checked(replace(plan, loop=loop))

@@ -34,12 +34,23 @@ class Plan:
     def active(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.id not in self.off)
 
+    @cached_property
+    def performance(self) -> tuple[bool, list[object]]:
+        """All that must be the same for motion to be kept."""
+        return self.loop, [_performed(step) for step in self.active]
+
+    @property
+    def has_locks(self) -> bool:
+        """`locked` may also hold the ids of steps in other takes."""
+        return any(step.id in self.locked for step in self.steps)
+
     def script(self) -> Script:
         return Script(self.description, self.active)
 
     @property
     def needs_planning(self) -> bool:
-        return not self.steps or self.description.strip() not in ("", self.planned_from)
+        newer = self.description.strip() not in ("", self.planned_from)
+        return not self.steps or (newer and not self.has_locks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,12 +147,12 @@ class State:
     @cached_property
     def is_stale(self) -> bool:
         """Whether the take on show is of other steps than these."""
+        made = self.motion and self.motion.plan.performance
+        return bool(self.plan.active) and made != self.plan.performance
 
-        def performed(plan: Plan) -> object:
-            return plan.loop, [_performed(step) for step in plan.active]
-
-        made = self.motion and performed(self.motion.plan)
-        return bool(self.plan.active) and made != performed(self.plan)
+    def shows(self, step: Step) -> bool:
+        """Whether the take on show has motion for the step as it now is."""
+        return bool(self.motion and _performed(step) in self.motion.plan.performance[1])
 
     @cached_property
     def edited(self) -> frozenset[str]:

@@ -15,6 +15,7 @@ from finemotion_studio.session import Session
 from finemotion_studio.views import theme
 from finemotion_studio.views.dialogs import ok_or_cancel
 from finemotion_studio.views.labels import plain_label, sentence
+from finemotion_studio.worker import Worker
 
 _KINDS = {
     "auto": "GPT if a key or base URL is set",
@@ -32,7 +33,7 @@ class PlannerDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Planner settings")
         self.setMinimumWidth(480)
-        self._settings, self._worker = session.settings, session.planning.worker
+        self._settings, self.worker = session.settings, Worker(self)
         self.kind = QComboBox()
         for kind, title in _KINDS.items():
             self.kind.addItem(title, kind)
@@ -62,6 +63,7 @@ class PlannerDialog(QDialog):
         form.addRow(self.forget, self.test)
         form.addRow(self.outcome)
         form.addRow(ok_or_cancel(self))
+        self.finished.connect(lambda: self.worker.close(0))
         self.test.clicked.connect(self._test)
         self.forget.clicked.connect(self._forget)
 
@@ -86,7 +88,7 @@ class PlannerDialog(QDialog):
             then()
 
         self._say("Waiting…", theme.DIM)
-        self._worker.submit(checked, done, self._say)
+        self.worker.submit(checked, done, self._say)
 
     def _test(self) -> None:
         model, url, typed = (field.text().strip() for field in (self.model, self.url, self.key))
@@ -108,10 +110,6 @@ class PlannerDialog(QDialog):
             return f"No key is stored for {origin}."
 
         self._ask(job)
-
-    def reject(self) -> None:
-        self._worker.abandon()
-        super().reject()
 
     def accept(self) -> None:
         typed = self.key.text().strip()

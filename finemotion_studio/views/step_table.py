@@ -155,7 +155,7 @@ class StepTable(QTableView):
         if plain and index.column() == LOCK:
             self.finish_editing()
             locked = self.steps.step(index.row()).id in self._session.document.plan.locked
-            self._session.edit(edits.locked, [index.row()], not locked)
+            self._session.lock([index.row()], not locked)
             return
         if plain and index.isValid() and index.column() != ON:
             self._pressed = event.position().toPoint()

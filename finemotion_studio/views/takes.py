@@ -49,9 +49,6 @@ class _Model(QAbstractListModel):
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else len(self.takes)
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
-
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         take = self.takes[index.row()]
         if role == Role.ToolTipRole:
@@ -64,23 +61,12 @@ class _Model(QAbstractListModel):
                 f"Seed {motion.seed}, {motion.model}",
             )
             return plain_tip("\n".join(filter(None, lines)))
-        return {Role.AccessibleTextRole: take.title, Role.EditRole: take.note}.get(Role(role))
-
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        take, document = self.takes[index.row()], self.session.document
-        return self.session.attempt(lambda: document.mark_take(take, take.starred, value.strip()))
+        return take.title if role == Role.AccessibleTextRole else None
 
 
 class _Delegate(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(150, max(_PICTURE.height(), 3 * option.fontMetrics.lineSpacing()) + 8)
-
-    def updateEditorGeometry(
-        self, editor: QWidget, option: QStyleOptionViewItem, index: Index
-    ) -> None:
-        editor.setGeometry(
-            option.rect.adjusted(_PICTURE.width() + 6, option.rect.height() - 28, -2, -2)
-        )
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model, row = cast(_Model, index.model()), option.rect

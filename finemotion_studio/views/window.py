@@ -70,6 +70,7 @@ class Window(QMainWindow):
         self._lay_out()
         self.setAcceptDrops(True)
 
+        self.takes.doubleClicked.connect(self.commands["note"].trigger)
         self.script.entered.connect(self._entered)
         self.docks["curves"].visibilityChanged.connect(self._make_curves)
         session.storage.snapshot = self.script.table.with_typing

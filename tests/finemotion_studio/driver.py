@@ -6,6 +6,8 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
+from finemotion_studio.worker import Worker
+
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
@@ -34,9 +36,12 @@ class Driver:
     def notice(self):
         return self.window.notice.label.text() * self.window.notice.isVisible()
 
+    def _workers(self):
+        return *self.session.workers, *self.window.findChildren(Worker)
+
     def settle(self):
         def idle():
-            return self.session.generating.model and not any(w.busy for w in self.session.workers)
+            return self.session.generating.model and not any(w.busy for w in self._workers())
 
         QApplication.processEvents()
         self.qtbot.waitUntil(lambda: bool(idle()), timeout=600_000)
@@ -109,5 +114,7 @@ class Driver:
 
     def end(self):
         self.session.close()
+        for worker in self.window.findChildren(Worker):
+            worker.close(0)
         self.window.hide()
         self.window.deleteLater()

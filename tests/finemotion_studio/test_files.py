@@ -177,3 +177,19 @@ def test_bad_weights_are_refused_and_a_dead_model_comes_back(made, process, tmp_
         made.window.statusBar().model.text()
         == f"Model {made.motion.model} on {made.session.generating.model.device}"
     )
+
+
+def test_a_save_that_ends_late_does_not_claim_the_next_project(made, tmp_path):
+    made.session.storage.save(tmp_path / "a.finemotion")
+    made.will_answer("Discard")
+    made.window.commands["new"].trigger()
+    made.settle()
+    assert (made.document.path, len(load_project(tmp_path / "a.finemotion").takes)) == (None, 1)
+
+
+def test_an_import_keeps_the_draft_as_a_take(made, tmp_path):
+    made.retype(1, "He bows.")
+    draft = made.motion
+    gesturing().save(path := tmp_path / "captured.bvh")
+    drop(made, path)
+    assert (made.document.state.take(2).motion, made.document.state.shown) == (draft, 3)

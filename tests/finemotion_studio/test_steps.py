@@ -161,3 +161,25 @@ def test_the_window_fits_a_small_screen(made, curves):
     made.window.docks["curves"].setVisible(curves)
     least = made.window.minimumSizeHint()
     assert (least.width() <= 1366, least.height() <= 700) == (True, True)
+
+
+def test_a_step_that_is_left_out_and_put_back_has_its_motion_again(made):
+    before = made.motion
+    made.select(1)
+    made.keys("M", "M")
+    assert (made.motion, len(made.document.state.takes)) == (before, 1)
+
+
+def test_browsing_and_deleting_takes_lose_no_lock_and_no_edit(made):
+    made.describe("A person runs and bows")
+    made.select(1)
+    made.keys("Ctrl+L", "Ctrl+PgDown", "Ctrl+PgUp")
+    assert made.document.plan.has_locks
+    made.keys("Shift+Del")
+    assert (made.names, made.document.plan.has_locks) == (["walk", "squat", "wave"], False)
+    made.keys("Ctrl+Z", "Ctrl+Shift+L")
+    made.retype(0, "He jumps.")
+    made.keys("Ctrl+L")
+    assert "no motion to lock" in made.notice
+    made.keys("Ctrl+PgDown", "Ctrl+PgUp")
+    assert made.names == ["jump", "bow"]

@@ -13,7 +13,8 @@ def page() -> str:
     """The page as it stands, with its last table made from the shipped weights and the labels."""
     habits = load_weights(SHIPPED).config.vocabulary.habits
     rows = [
-        f"| {name.replace('_', ' ')}{' (arms)' * action.arms} | {habits[name].seconds:g} "
+        f"| {name.replace('_', ' ')}{' (arms)' * action.arms}{' (carries)' * action.carries} "
+        f"| {habits[name].seconds:g} "
         f"| {action.means} |\n"
         for name, action in ACTIONS.items()
         if name in habits

@@ -95,3 +95,22 @@ def test_a_step_file_names_a_path_and_a_frame_of_a_bvh(tmp_path):
     path.write_text(json.dumps([step | {"poses": [{"file": "poses.bvh", "frame": 9999}]}]))
     with pytest.raises(FineMotionError, match="step 1: pose 1: there is no frame 9999"):
         read_script(path)
+
+
+@pytest.mark.parametrize("at", [0, 0.04, 0.95, 1])
+def test_a_key_pose_at_the_edge_of_a_regenerated_step_is_met(generator, at):
+    walk, source = replace(WALK, seconds=2), gesturing()
+    clip = generator.generate(Script("", (WAVE, walk, BOW)))
+    script = Script("", (WAVE, replace(walk, poses=[source.key_pose(30, at)]), BOW))
+    frame = clip.frames_of(clip.spans[1])[0] + round(60 * at)
+    again = clip
+    for redo in ((), {1}):
+        again = generator.regenerate(again, script, redo, seed=4)
+        assert_allclose(again.local_rotations[frame, 1:], source.local_rotations[30, 1:], atol=1e-3)
+    with pytest.raises(FineMotionError, match="too near to the locked step"):
+        generator.regenerate(clip, script, locked={0, 2})
+
+
+def test_a_step_whose_seconds_are_cleared_gets_its_own_length_back(generator):
+    clip = generator.generate(Script("", (replace(BOW, seconds=8),)))
+    assert generator.regenerate(clip, Script("", (BOW,))).seconds < 5

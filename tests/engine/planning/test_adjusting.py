@@ -22,7 +22,9 @@ def test_a_step_is_rewritten_by_rule(instruction, text, seconds):
     assert (step.text, step.seconds) == (text, seconds)
 
 
-@pytest.mark.parametrize("instruction", ["more dramatic", "", "left"])
+@pytest.mark.parametrize(
+    "instruction", ["more dramatic", "", "left", "2 more seconds", "less fast"]
+)
 def test_an_instruction_that_changes_nothing_is_refused(instruction):
     with pytest.raises(FineMotionError, match="change"):
         BuiltinPlanner().rewrite(SCRIPT, 0, instruction)

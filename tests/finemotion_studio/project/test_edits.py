@@ -1,9 +1,10 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from engine import FineMotionError, Route, Step
-from finemotion_studio.project import clipboard, edits
+from finemotion_studio.project import clipboard, edits, splitting
 from finemotion_studio.project.document import Document
 from finemotion_studio.project.state import Plan
 from finemotion_studio.project.suggestions import suggestions
@@ -41,19 +42,19 @@ def test_a_name_follows_the_text_unless_the_user_chose_it():
 
 def test_splitting_and_merging_keep_the_time_poses_and_route():
     step = replace(WALK, seconds=4, poses=[gesturing().key_pose(3, 0.5)], route=Route([(1, 2)]))
-    parts = edits.split(Plan(steps=(step,)), 0, None, 0.25)
+    parts = splitting.split(Plan(steps=(step,)), 0, None, 0.25)
     assert [(s.seconds, len(s.poses), bool(s.route)) for s in parts.steps] == [
         (1, 0, False),
         (3, 1, True),
     ]
-    assert edits.merged(parts, [0, 1]).steps == (step,)
+    assert splitting.merged(parts, [0, 1]).steps == (step,)
     two = Plan(steps=(Step("", "He walks, then bows.", 4),))
-    assert [(s.name, s.seconds) for s in edits.split(two, 0, None).steps] == [
+    assert [(s.name, s.seconds) for s in splitting.split(two, 0, None).steps] == [
         ("walk", 2),
         ("bow", 2),
     ]
     with pytest.raises(FineMotionError, match="follow each other"):
-        edits.merged(PLAN, [0, 2])
+        splitting.merged(PLAN, [0, 2])
 
 
 def test_twins_that_change_places_and_a_run_of_typing_are_each_one_edit():
@@ -102,3 +103,29 @@ def test_copied_text_is_no_formula_and_comes_back_whole():
 )
 def test_suggestions(typed, first):
     assert suggestions(typed, ("walk", "kick", "clap", "cartwheel"))[0] == first
+
+
+def test_a_split_cuts_the_route_where_the_figure_was_and_never_doubles_an_amount():
+    step = replace(WALK, route=Route([(0, 1), (0, 3), (0, 4)], facing=90))
+    walked = np.linspace((0, 0), (0, 4), 61)
+    first, second = splitting.split(Plan(steps=(step,)), 0, walked).steps
+    assert (first.route, second.route) == (Route([(0, 1), (0, 2)]), Route([(0, 3), (0, 4)], 90))
+    with pytest.raises(FineMotionError, match="whole amount"):
+        splitting.split(Plan(steps=(Step("", "He walks 4 metres."),)), 0, walked)
+    assert not splitting.split(Plan(steps=(WALK,), off=frozenset([WALK.id])), 0, None).active
+
+
+def test_a_written_out_repeat_keeps_its_length_and_takes_no_route():
+    plan = Plan(
+        steps=(BOW, replace(WALK, route=Route([(1, 1)])), Step("", "He repeats step 2.", 9))
+    )
+    last = edits.deleted(plan, [0]).steps[-1]
+    assert (last.text, last.seconds, last.route) == ("He walks.", 9, None)
+
+
+def test_what_could_not_be_generated_is_refused_as_an_edit():
+    three = Plan(steps=(WALK, BOW, edits.copy_of(WALK)))
+    with pytest.raises(FineMotionError, match="two locked steps together"):
+        edits.deleted(edits.locked(three, [0, 2], True), [1])
+    with pytest.raises(FineMotionError, match="loop cannot follow"):
+        edits.looped(Plan(steps=(replace(WALK, route=Route([(1, 1)])),)), True)
