@@ -19,6 +19,7 @@ from engine.script import Step
 _MOST_TIMES = 200
 _MOST_DESCRIBED = 12  # clauses of a description that are read
 _SMALL_STEP_S = 0.6
+_AS_PART = 0.7  # of its odds go to an action that the description has and it may be a part of
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,9 @@ class Act:
 class Interpreter:
     def __init__(self, language: Language) -> None:
         self._read, self._vocabulary = language.read, language.vocabulary
+        self._sided_actions = np.array(
+            [self._vocabulary.habit(n).sided for n in self._vocabulary.actions]
+        )
 
     def described(self, description: str) -> dict[Label, Reading]:
         """The actions that a description names, without their sides."""
@@ -58,19 +62,55 @@ class Interpreter:
         named = {name for label in described for name in label[:2] if name}
         named |= {self._vocabulary.habit(name).manner_of for name in named} - {""}
         expected = np.array([not named or n in named or self._is_filler(n) for n in names])
-        # Chat models write far more steps than actions, and give them no lengths.
-        detailed = len(steps) > len(described) + 1 and not all(step.seconds for step in steps)
+        # Chat models write far more steps than actions, with no lengths, and open with a pose.
+        spelt_out = names[readings[0].actions.argmax()] == "stand" or any(
+            each.phases[each.actions.argmax()].argmax() for each in readings
+        )
+        untimed = not all(step.seconds for step in steps)
+        detailed = spelt_out and untimed and len(steps) > len(described) + 1
         leaning = grouping.DETAILED if detailed and named else grouping.PLAIN
-        runs = list(self._joined(grouping.group(readings, expected, leaning), readings))
+        parts = [self._as_part(each, named) if detailed else each for each in readings]
+        runs = list(
+            self._joined(grouping.group(parts, expected, self._sided_actions, leaning), parts)
+        )
         manners = self._manners(described, {names[action] for _, action in runs})
         acts = []
         for places, action in runs:
             own = readings[places.start : places.stop]
             label, mean = self._label(own, action), torch.stack([r.mean for r in own]).mean(dim=0)
-            if label.body in manners:
+            if label.body in manners and not manner.is_plain(" ".join(r.words for r in own)):
                 name, mean = manners[label.body]
                 label = self._sided(label._replace(body=name), own)
             acts.append(self._measured(places, label, mean, own))
+        return self._with_described_arms(acts, described) if detailed else acts
+
+    def _as_part(self, reading: Reading, named: set[str]) -> Reading:
+        """Under "he walks", a step forward is one of the walk's."""
+        names, habit = self._vocabulary.actions, self._vocabulary.habit
+        part = int(reading.actions.argmax())
+        wholes = sorted(named.intersection(habit(names[part]).part_of.split()))
+        if not wholes or names[part] in named:
+            return reading
+        odds, whole = reading.actions[:, None] * reading.phases, names.index(wholes[0])
+        phases = np.array([habit(wholes[0]).ongoing, 2, 1, 0])
+        odds[whole] += _AS_PART * reading.actions[part] * phases / phases.sum()
+        odds[part] *= 1 - _AS_PART
+        return replace(
+            reading, actions=odds.sum(axis=1), phases=odds / odds.sum(axis=1)[:, None].clip(1e-30)
+        )
+
+    def _with_described_arms(self, acts: list[Act], described: dict[Label, Reading]) -> list[Act]:
+        """A chat model that spells out one of two things done at once may forget the other."""
+        done = {act.label.arms for act in acts}
+        pairs = {
+            label.body: r
+            for label, r in described.items()
+            if label.body and label.arms and label.arms not in done
+        }
+        for place, act in enumerate(acts):
+            if (both := pairs.get(act.label.body)) and not act.label.arms:
+                label = self._label([both], int(both.actions.argmax()))
+                acts[place] = replace(act, label=label._replace(body_side=act.label.side))
         return acts
 
     def _is_filler(self, name: str) -> bool:
@@ -85,7 +125,12 @@ class Interpreter:
         for places, action in runs[1:]:
             wholes = all(r.phases[action].argmax() == 0 for r in readings[last.start : places.stop])
             habit = self._vocabulary.habit(self._vocabulary.actions[action])
-            if action == same and habit.ongoing and not wholes:
+            sides = {r.sides.argmax() for r in readings[last.start : places.stop]}
+            if (
+                action == same
+                and habit.ongoing
+                and not (wholes or (habit.sided and {0, 1} <= sides))
+            ):
                 last = range(last.start, places.stop)
             else:
                 yield last, same

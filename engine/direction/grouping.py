@@ -40,24 +40,35 @@ def _whole(reading: Reading) -> int | None:
     return action if reading.phases[action, 0] > _SURELY else None
 
 
+def _side(reading: Reading) -> int:
+    """1 if it is surely of the left, -1 of the right, and otherwise 0."""
+    left, right = reading.sides[:2] > _SURELY
+    return int(left) - int(right)
+
+
 def _log_odds(reading: Reading, leaning: Leaning) -> np.ndarray:
     """[actions, phases]"""
     phases = reading.phases ** (1 / leaning.softness)
     odds = reading.actions[:, None] * phases / phases.sum(axis=1, keepdims=True)
-    odds[:, 1:] += leaning.vague * (1 - reading.actions[1:].max())
+    odds[:, 1:] += leaning.vague * max(0, 1 - reading.actions[1:].max())
     return np.log(odds + 1e-30)
 
 
 def group(
-    readings: Sequence[Reading], expected: np.ndarray, leaning: Leaning
+    readings: Sequence[Reading], expected: np.ndarray, sided: np.ndarray, leaning: Leaning
 ) -> list[tuple[range, int]]:
-    """Each run of places, with its action. `expected` [actions] flags those described."""
+    """Each run of places, with its action.
+
+    `expected` [actions] flags those described, and `sided` those that stay on one side.
+    """
     # best[action, phase] is for the steps so far, with the last run still open.
     best = np.full(readings[0].phases.shape, -np.inf)
     closed, trail = 0.0, []
     for before, reading in zip([None, *readings], readings, strict=False):
         again = before and _whole(reading) is not None and _whole(reading) == _whole(before)
         going_on = best[:, :, None] + _FOLLOWS + (-np.inf if again else leaning.shared)
+        if before and _side(before) * _side(reading) < 0:
+            going_on[sided & (np.minimum(before.actions, reading.actions) > 0.2)] = -np.inf
         beginning = closed - leaning.described * ~expected[:, None] + _BEGINS
         came_from = np.where(going_on.max(axis=1) > beginning, going_on.argmax(axis=1), -1)
         best = np.maximum(going_on.max(axis=1), beginning)

@@ -50,7 +50,7 @@ def _amount(cue: Cue, frames: slice, pace: float) -> Amount:
         columns=features.overlaid_columns(label.side, habit.head)
         if label.arms and label.body in ("", "hold")
         else features.POSE,
-        still=label.body in ("stand", "hold") and not label.arms,
+        still=cue.is_still,
     )
 
 

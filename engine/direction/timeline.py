@@ -1,7 +1,7 @@
 """When each step and action of a script happens, in the clip's time and in the model's."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -17,6 +17,7 @@ from engine.motion.clip import DEFAULT_FPS, Span
 from engine.script import LONGEST_STEP_S, SHORTEST_STEP_S, Script, check_length
 
 _MOST_HASTE = 1.5
+_WIND_UP_S = 0.2  # the model stirs this long before an action, which a pause must not show
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Cue:
     act: Act
     start_s: float
     end_s: float
+
+    @property
+    def is_still(self) -> bool:
+        return self.act.label.body in ("stand", "hold") and not self.act.label.arms
 
     @property
     def tempo(self) -> float:
@@ -95,4 +100,8 @@ def lay_out(script: Script, language: Language, side: str, fixed: Mapping[int, f
         for each in stagings
         for cue in _cues(each, edges[each.act.places.start], edges[each.act.places.stop])
     ]
+    for place, (before, after) in enumerate(pairwise(cues)):
+        if before.is_still and not after.is_still and after.end_s - after.start_s > 1:
+            cues[place] = replace(cues[place], end_s=after.start_s + _WIND_UP_S)
+            cues[place + 1] = replace(after, start_s=after.start_s + _WIND_UP_S)
     return Timeline(tuple(spans), tuple(cues))

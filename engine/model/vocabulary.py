@@ -43,6 +43,7 @@ class Habit(NamedTuple):
     flies: bool = False  # it leaves the floor, so gravity sets its pace
     graded: bool = False  # its name already says how fast or how far
     manner_of: str = ""  # the plain action that it is a form of
+    part_of: str = ""  # actions that it may be a small step of, with spaces between them
     depth: float = 0.0  # the furthest that its pose gets from the first, in features
 
 

@@ -50,8 +50,15 @@ def size_in(text: str) -> float:
 def without(text: str, tempo: bool) -> str:
     """`text` without its adverbs of speed, or else of size. "A small ball" stays as it is."""
     words = "|".join(_TEMPOS if tempo else _SIZES)
-    return re.sub(rf" ?\b(?:{words})\b(?:(?<=ly)|(?=[.,]|$| (?:with|to|while)\b))", "", text, flags=re.I)
+    return re.sub(
+        rf" ?\b(?:{words})\b(?:(?<=ly)|(?=[.,]|$| (?:with|to|while)\b))", "", text, flags=re.I
+    )
 
 
 def keeps_pose(text: str) -> bool:
     return bool(_KEEPS.search(text))
+
+
+def is_plain(text: str) -> bool:
+    """Whether it insists that there is nothing special about the action."""
+    return bool(re.search(r"\b(?:normal|ordinar|plain|regular)(?:l?y|ily)?\b", text, re.I))

@@ -73,5 +73,6 @@ def habit_of(pack: Pack, name: str) -> Habit:
         flies=bool(highest > 1.12),
         graded=action.graded,
         manner_of=action.manner_of,
+        part_of=action.part_of,
         depth=round(float(depth), 2) * (not action.ongoing),
     )

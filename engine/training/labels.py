@@ -28,6 +28,7 @@ class Action:
     also: str = ""
     graded: bool = False
     manner_of: str = ""
+    part_of: str = ""
     share: float = 1.0
     words: str = ""
     described: str = ""

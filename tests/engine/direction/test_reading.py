@@ -91,3 +91,10 @@ def test_the_unknown_is_owned_up_to(generator):
     doubts = generator.doubts(script("He plays the piano.", "He plays the theremin underwater."))
     assert list(doubts) == [1]
     assert "nearest: " in doubts[1]
+
+
+def test_a_detailed_list_is_completed_from_its_description(done):
+    steps = ("He stands.", "He takes one step forward.", "He takes one more step.", "He stops.")
+    assert done(*steps, description="A man walks while clapping.")[1:] == ["walk clap", "stand"]
+    assert done("He walks.", description="A man walks while clapping.") == ["walk"]
+    assert done("He walks normally.", description="An old man limps.") == ["walk"]
