@@ -1,0 +1,1 @@
+"""The rating panel, and the windows of a study's organiser."""

@@ -1,0 +1,53 @@
+"""Opening a study's windows, beside the Studio or with no editor and no model at all."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+
+from engine.errors import FineMotionError
+from engine.study import SUFFIX
+from finemotion_studio.views import theme
+from finemotion_studio.views.labels import plain_tip, sentence
+
+STUDIES = {"FineMotion study": (SUFFIX,)}
+
+
+def open_panel(path: Path, parent: QWidget | None = None, rater: str = "") -> QWidget:
+    from finemotion_studio.rating.panel import Panel
+
+    (window := Panel(path, rater, parent)).show()
+    return window
+
+
+def open_results(path: Path, parent: QWidget | None = None) -> QWidget:
+    from finemotion_studio.rating.results_window import ResultsWindow
+
+    (window := ResultsWindow(path, parent)).show()
+    return window
+
+
+def run_alone(open_window: Callable[[], QWidget], watched: bool = True) -> int:
+    """Unless a terminal is being `watched`, a refusal is shown in a box as well."""
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        raise FineMotionError("there is no display to open the study on")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application = QApplication(["FineMotion Studio"])
+    theme.apply(application)
+    try:
+        _window = open_window()  # held, or it would be collected
+    except FineMotionError as error:
+        if not watched:
+            QMessageBox.warning(None, "FineMotion Studio", plain_tip(sentence(str(error))))
+        raise
+    return application.exec()
+
+
+def run(path: Path) -> int:
+    """For `finemotion FILE`. After a double click, errors go nowhere that anyone reads."""
+    unread = sys.stderr is None or os.path.samestat(os.fstat(2), Path(os.devnull).stat())
+    return run_alone(lambda: open_panel(path), watched=not unread)
