@@ -68,7 +68,7 @@ def from_clip(clip: Clip) -> np.ndarray:
 
 
 def _girdle(joints: np.ndarray, pair: str, above: str) -> np.ndarray:
-    """The world rotations of the pelvis or the chest, from the three joints that are fixed to it."""
+    """World rotations of the pelvis or the chest, from the three joints that are fixed to it."""
 
     def up(points: np.ndarray) -> np.ndarray:
         base = "LeftUpLeg" if pair == "UpLeg" else "Spine2"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine.errors import FineMotionError
-from finemotion_studio.cli import motion, training
+from finemotion_studio.cli import evaluation, expanding, motion, study, training
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,6 +31,9 @@ def _dispatch(arguments: Sequence[str]) -> int:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     motion.add_commands(commands)
     training.add_commands(commands)
+    expanding.add_commands(commands)
+    evaluation.add_commands(commands)
+    study.add_commands(commands)
     if not arguments:
         return _open_studio(None)
     if len(arguments) == 1 and Path(arguments[0]).suffix and not arguments[0].startswith("-"):

@@ -1,17 +1,40 @@
 """The researcher's commands: data, sheets and train."""
 
 import signal
-from argparse import SUPPRESS, Namespace
-from dataclasses import fields
+from argparse import Namespace
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from engine.errors import FineMotionError
 from engine.training.config import TrainingConfig
+from finemotion_studio.cli.settings import add_settings, given_settings
 
 
 def _data(options: Namespace) -> None:
+    joining = bool(options.index or options.texts)
+    if joining + options.humanml3d + bool(options.labels or options.remeasure) > 1:
+        raise FineMotionError("--index, --humanml3d and the label options are separate steps")
+    (_join if joining else _humanml3d if options.humanml3d else _pack)(options)
+
+
+def _join(options: Namespace) -> None:
+    from trainer.data.humanml3d_index import join
+
+    if not (options.index and options.texts):
+        raise FineMotionError("--index and --texts go together")
+    print(*join(options.folder, options.index, options.texts, options.output), sep="\n")
+    print(f"Wrote the data folder {options.output}")
+
+
+def _humanml3d(options: Namespace) -> None:
+    from trainer.data.humanml3d_export import export
+
+    print(*export(options.folder, options.output), sep="\n")
+    print(f"Wrote {options.output} in HumanML3D's layout")
+
+
+def _pack(options: Namespace) -> None:
     from engine.devices import choose_device
     from engine.model.text import TextEncoder
     from engine.training.pack import save_pack
@@ -44,7 +67,7 @@ def _train(options: Namespace) -> None:
     from engine.training.loop import CHECKPOINT, WEIGHTS, Run
     from engine.training.pack import load_pack
 
-    given = {f.name: getattr(options, f.name) for f in fields(TrainingConfig) if f.name in options}
+    given = given_settings(options, TrainingConfig)
     config, device, folder = TrainingConfig(**given), choose_device(options.device), options.output
     if options.resume:
         if given:
@@ -75,7 +98,17 @@ def _train(options: Namespace) -> None:
 def add_commands(commands: Any) -> None:
     data = commands.add_parser("data", help="build a training pack from a folder of motion capture")
     data.add_argument("folder", type=Path)
-    data.add_argument("-o", "--output", type=Path, required=True, metavar="PACK")
+    data.add_argument(
+        "-o", "--output", type=Path, required=True, help="the pack, or else a new folder"
+    )
+    data.add_argument("--humanml3d", action="store_true", help="write HumanML3D's layout instead")
+    data.add_argument(
+        "--index",
+        type=Path,
+        metavar="CSV",
+        help="HumanML3D's index.csv: make a data folder from a folder of CMU BVH files instead",
+    )
+    data.add_argument("--texts", type=Path, help="HumanML3D's texts, a folder or zip, for --index")
     data.add_argument(
         "--labels", type=Path, action="append", default=[], metavar="CSV", help="labels of your own"
     )
@@ -97,14 +130,7 @@ def add_commands(commands: Any) -> None:
     origin.add_argument("--start", type=Path, metavar="WEIGHTS", help="instead of the shipped ones")
     origin.add_argument("--from-scratch", action="store_true", help="start from random weights")
     origin.add_argument("--resume", action="store_true", help="go on from the folder's checkpoint")
-    for setting in fields(TrainingConfig):
-        train.add_argument(
-            "--" + setting.name.replace("_", "-"),
-            type=setting.type,
-            default=SUPPRESS,
-            metavar="N",
-            help=f"{setting.metadata['help']} ({setting.default:g})",
-        )
+    add_settings(train, TrainingConfig)
     train.set_defaults(run=_train)
     for command in (data, train):
         command.add_argument("--device", help="cpu, cuda or cuda:N; by default the best there is")

@@ -1,0 +1,21 @@
+"""Flags made from a dataclass of settings."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from dataclasses import fields
+from typing import Any
+
+
+def add_settings(parser: ArgumentParser, config: Any) -> None:
+    for setting in fields(config):
+        assert callable(setting.type)
+        parser.add_argument(
+            "--" + setting.name.replace("_", "-"),
+            type=setting.type,
+            default=SUPPRESS,
+            metavar="N",
+            help=f"{setting.metadata['help']} ({setting.default:g})",
+        )
+
+
+def given_settings(options: Namespace, config: Any) -> dict[str, Any]:
+    return {f.name: getattr(options, f.name) for f in fields(config) if f.name in options}
