@@ -20,6 +20,7 @@ from engine.study.methods import Checkpoint, Folder, with_mode
 from engine.study.questions import MOTION_KINDS
 from engine.study.store import check_new, write_study
 
+MOST_BYTES = 1_000_000_000  # of motions; SQLite hands over no more than twice this at once
 Generate = Callable[[Path | None, Script, int], Clip]  # from weights, a script and a seed
 Progress = Callable[[int, int], object]  # motions made, and wanted; it may raise to stop
 Thing = TypeVar("Thing")
@@ -110,12 +111,15 @@ def build_motion_study(
     design = setup.design(list(dict.fromkeys(kinds)), shown, list(jobs))
 
     motions: dict[int, bytes] = {}
+    size = 0
     files_first = sorted(enumerate(jobs.items()), key=lambda e: not isinstance(e[1][1], Path))
     for place, (sample, job) in files_first:
         progress(len(motions), len(jobs))
         with located(about(sample.prompt, sample.method)):
             clip = formats.load(job) if isinstance(job, Path) else generate(*job)
             motions[place] = encoding.motion_to_bytes(_alike(clip))
+        if (size := size + len(motions[place])) > MOST_BYTES:
+            raise FineMotionError(f"the motions pass the limit of {MOST_BYTES / 1e9:g} GB")
     progress(len(jobs), len(jobs))
     write_study(setup.path, design, named, motions)
     return _summary(setup, design, named)

@@ -97,7 +97,7 @@ KINDS = {
         "Read the text, watch the figure, and give two scores from 1 to 5; halves are allowed. "
         "The first is for doing what the text says: the right actions, sides and order. The second "
         "is for the movement itself, whatever the text: mark it down for sliding feet, shaking, "
-        "or poses that no body could hold. Left and right are the figure's own.",
+        "or poses that no body could hold.",
         (TEXT, QUALITY),
     ),
     "preference": Kind(

@@ -30,7 +30,7 @@ def shown(cell: Cell) -> str:
         interval = "" if cell.low is None else f" [{cell.low:z.2f}, {cell.high:z.2f}]"
         return f"{cell.value:z.2f}{interval}"
     if isinstance(cell, float):
-        return "<0.001" if 0 < cell < 0.001 and round(cell, 9) else f"{cell:z.3f}"
+        return "<0.001" if 1e-9 < cell < 0.001 else f"{cell:z.3f}"
     return "-" if cell is None else str(cell)
 
 

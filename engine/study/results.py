@@ -157,7 +157,8 @@ class Results:
 
     def _alignment(self) -> Iterator[Table]:
         ratings = [self._of(asked.ALIGNMENT, method) for method in range(len(self._names))]
-        rows, choices = [], asked.ALIGNMENT.choices
+        rows: list[list[Cell]] = []
+        choices = asked.ALIGNMENT.choices
         for name, own in zip(self._names, ratings, strict=True):
             hits = [[(each.prompt, float(each.value == v)) for each in own] for v in choices]
             counts = [sum(each.value == value for each in own) for value in choices]

@@ -75,8 +75,9 @@ def read_prompts(path: Path | None) -> list[Entry]:
         raise FineMotionError(f"{path}: a prompts file's name ends in {', '.join(PROMPT_SUFFIXES)}")
     text = _text(path) if path else example_prompts()
     entries: dict[str, Entry] = {}
+    is_json = path and path.suffix.lower() == ".jsonl"
     with located(str(path)):
-        if path and path.suffix.lower() == ".jsonl":
+        if is_json:
             rows = list(_objects(text))
         else:
             columns, rows = read_rows(text, ["description"])
@@ -86,7 +87,7 @@ def read_prompts(path: Path | None) -> list[Entry]:
         tagged = any(fields.get("group") for _, fields in rows)
         for line, fields in rows:
             with located(f"line {line}"):
-                if path and path.suffix.lower() == ".jsonl":
+                if is_json:
                     check_keys(list(fields), _COLUMNS)
                 entry = _entry(fields, len(entries) + 1, tagged)
                 if entries.setdefault(entry.name.casefold(), entry) is not entry:

@@ -1,6 +1,7 @@
 """The study file: one SQLite database with the design, the motions and the answers."""
 
 import hashlib
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,6 +43,9 @@ def check_new(path: Path) -> None:
         raise FineMotionError(f"cannot write {path.name}: a study's name ends in {SUFFIX}")
     if path.exists():
         raise FineMotionError(f"{path} is already there and may hold answers; choose another name")
+    folder = next(each for each in path.absolute().parents if each.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise FineMotionError(f"cannot write {path}: {folder} is not a folder that can be written")
 
 
 def _checksum(design: str) -> str:
@@ -131,7 +135,8 @@ class Study:
 
     def _read_design(self) -> None:
         run = self._base.execute
-        self.id, self._text = run("SELECT id, design FROM study").fetchone() or ("", "")
+        stored: tuple[str, str] = run("SELECT id, design FROM study").fetchone() or ("", "")
+        self.id, self._text = stored
         require(self.id == _checksum(self._text), "its design does not match its checksum")
         self.design = encoding.design_from_json(self._text)
         rows = run("SELECT name, source FROM methods ORDER BY place").fetchall()

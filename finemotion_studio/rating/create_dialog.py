@@ -95,8 +95,9 @@ class CreateDialog(QDialog):
         self.title, self.seeds = QLineEdit(placeholderText="Raters see this"), QLineEdit("0")
         self.instructions = QPlainTextEdit(placeholderText="Anything to add to the usual ones")
         self.prompts = QLineEdit(placeholderText="The example set: 9 basic and 21 composite")
-        self.replies = QLineEdit(placeholderText="The data set builder's raw replies (.jsonl)")
-        self.most = QSpinBox(maximum=MOST_ITEMS, specialValueText="All", suffix=", drawn at random")
+        self.replies = QLineEdit(placeholderText="The replies.jsonl that finemotion expand wrote")
+        self.most = QSpinBox(maximum=MOST_ITEMS, suffix=", drawn at random")
+        self.most.setSpecialValueText("All")
         self.kinds = {kind: QCheckBox(KINDS[kind].title) for kind in MOTION_KINDS}
         self.kinds["score"].setChecked(True)
         self.table, self.tabs, self._fields = MethodTable(), QTabWidget(), QWidget()
@@ -113,8 +114,8 @@ class CreateDialog(QDialog):
             if path := dialogs.ask_open_path(self, title, self._folder, {title: suffixes}):
                 line.setText(str(path))
 
-        def chooser(line: QLineEdit, *kind: object) -> QWidget:
-            return parts.button("Choose…", partial(browse, line, *kind))  # type: ignore[arg-type]
+        def chooser(line: QLineEdit, title: str, suffixes: tuple[str, ...]) -> QWidget:
+            return parts.button("Choose…", partial(browse, line, title, suffixes))
 
         motions, replies = (QFormLayout(QWidget(self.tabs)) for _ in range(2))
         prompts = parts.row(self.prompts, chooser(self.prompts, "Prompts", PROMPT_SUFFIXES))
@@ -187,9 +188,15 @@ class CreateDialog(QDialog):
             build, start = self._builder(), self._folder / f"study{SUFFIX}"
             if path := dialogs.ask_save_path(self, "Save study", start, STUDIES):
                 words = self.title.text(), self.instructions.toPlainText()
-                job = partial(build, Setup(path, *words, self.most.value()))
+                job = partial(self._build, build, Setup(path, *words, self.most.value()))
                 self._set_busy(True)
                 self.worker.submit(job, lambda _: self._built(path), self._failed)
+
+    def _build(self, build: Callable[[Setup], str], setup: Setup) -> None:
+        try:
+            build(setup)
+        finally:
+            self._process.close()
 
     def _generate(self, weights: Path | None, script: Script, seed: int) -> Clip:
         self._process.load(weights)

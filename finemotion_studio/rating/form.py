@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from engine.study.questions import ALIGNMENT, FAULTS, KINDS, Question
 from engine.study.sitting import Sitting
@@ -56,22 +56,21 @@ class Form(QWidget):
         self.rows = {q.key: _Row(q, self) for kind in KINDS.values() for q in kind.questions}
         self.faults: dict[str, QCheckBox] = {}
         self._errors = QWidget()
-        grid, layout = QGridLayout(self._errors), QVBoxLayout(self)
-        grid.setContentsMargins(12, 0, 0, 0)
-        grid.setVerticalSpacing(3)
+        errors, layout = QVBoxLayout(self._errors), QVBoxLayout(self)
+        errors.setContentsMargins(12, 0, 0, 0)
+        errors.setSpacing(3)
         layout.setContentsMargins(0, 0, 0, 0)
-        line, beside = -1, False
         for letter, key in FAULT_KEYS.items():
             fault = FAULTS[key]
             self.faults[key] = box = QCheckBox(f"{fault.title} ({letter.upper()})")
             box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             box.setToolTip(fault.meaning)
             box.clicked.connect(lambda _=False, key=key: self.toggled.emit(key))
-            line += not (fault.parent and beside)
-            beside = not fault.parent
-            grid.addWidget(box, line, bool(fault.parent))
+            errors.addLayout(line := parts.row(box))
+            line.setContentsMargins(22 * bool(fault.parent), 0, 0, 0)
         for widget in (*self.rows.values(), self._errors):
             layout.addWidget(widget)
+            widget.hide()  # or the window would grow to hold them all
 
     def show_answer(self, sitting: Sitting, current: Question) -> None:
         asked = {question.key: question for question in sitting.design.questions(sitting.item)}

@@ -99,8 +99,8 @@ class ItemPage(QWidget):
         middle, whole = QHBoxLayout(), QVBoxLayout(self)
         for layout in (left, right):
             layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._viewer, self.reply, side):
-            middle.addWidget(widget, 1)
+        for column in (self._viewer, self.reply, side):
+            middle.addWidget(column, 1)
         top = parts.row(self.count, self.progress, self._button("Instructions (F1)", self._help))
         for box in (top, middle):
             box.setSpacing(12)
@@ -112,7 +112,7 @@ class ItemPage(QWidget):
 
     def show_item(self) -> None:
         sitting, design = self.sitting, self.sitting.design
-        is_reply, self._current = sitting.item.kind == "levels", 0
+        is_reply, self._current, self._after_point = sitting.item.kind == "levels", 0, False
         self.text.setHtml(_as_html(design.prompt_of(sitting.item)))
         self.reply.setPlainText(design.samples[sitting.shown[0]].reply)
         self.reply.setVisible(is_reply)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import stat
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -31,7 +32,7 @@ def open_results(path: Path, parent: QWidget | None = None) -> QWidget:
 
 
 def run_alone(open_window: Callable[[], QWidget], watched: bool = True) -> int:
-    """Unless a terminal is being `watched`, a refusal is shown in a box as well."""
+    """Unless the error stream is `watched`, a refusal is shown in a box as well."""
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise FineMotionError("there is no display to open the study on")
@@ -49,5 +50,6 @@ def run_alone(open_window: Callable[[], QWidget], watched: bool = True) -> int:
 
 def run(path: Path) -> int:
     """For `finemotion FILE`. After a double click, errors go nowhere that anyone reads."""
-    unread = sys.stderr is None or os.path.samestat(os.fstat(2), Path(os.devnull).stat())
-    return run_alone(lambda: open_panel(path), watched=not unread)
+    mode = os.fstat(2).st_mode if sys.stderr else 0
+    watched = os.isatty(2) or stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+    return run_alone(lambda: open_panel(path), watched)

@@ -1,5 +1,6 @@
 """The rater's window: instructions, the items, and thanks. It never reads a method's name."""
 
+from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
@@ -7,8 +8,8 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
     QFrame,
     QLineEdit,
-    QPlainTextEdit,
     QStackedWidget,
+    QTextEdit,
     QVBoxLayout,
     QWidget,
 )
@@ -27,7 +28,10 @@ _SAVING = (
     "Each answer is saved at once. You can stop at any time: open the same file and give the same "
     "name to carry on."
 )
-_WATCHING = "A motion has to play to its end once before you can answer. Drag it to turn the view."
+_WATCHING = (
+    "The figure's own left arm and leg are blue, and its right ones orange. Drag to turn the view. "
+    "A motion has to play to its end once before you can answer."
+)
 
 
 class Panel(QStackedWidget):
@@ -66,7 +70,8 @@ class Panel(QStackedWidget):
 
     def _make_welcome(self) -> QWidget:
         page, layout = self._column()
-        self.instructions = QPlainTextEdit(readOnly=True, frameShape=QFrame.Shape.NoFrame)
+        self.instructions = QTextEdit(readOnly=True)
+        self.instructions.setFrameShape(QFrame.Shape.NoFrame)
         self.instructions.document().setDocumentMargin(16)
         self.instructions.setStyleSheet("font-size: 11pt")
         self.name = QLineEdit(placeholderText="Your name or initials", maxLength=LONGEST_NAME)
@@ -87,7 +92,7 @@ class Panel(QStackedWidget):
         self.revisit = parts.button("Go to the skipped items", lambda: self._return(True), "main")
         back = parts.button("Back", lambda: self._return(False))
         back.setShortcut("Backspace")
-        layout.addStretch()
+        layout.addStretch(1)
         layout.addWidget(plain_label("Thank you", parts.HEADING))
         layout.addWidget(self.summary)
         layout.addLayout(parts.row(back, self.revisit, None, parts.button("Close", self.close)))
@@ -95,9 +100,19 @@ class Panel(QStackedWidget):
         return page
 
     def _instruct(self, kinds: list[str]) -> None:
-        texts = [f"{KINDS[kind].title}\n{KINDS[kind].instructions}" for kind in kinds]
-        texts = [self.study.design.instructions, *texts, _WATCHING * ("levels" not in kinds)]
-        self.instructions.setPlainText("\n\n".join(filter(None, [*texts, _SAVING])))
+        sections = {
+            "From the organiser": self.study.design.instructions,
+            **{KINDS[kind].title: KINDS[kind].instructions for kind in kinds},
+            "Watching": _WATCHING * ("levels" not in kinds),
+            "Stopping": _SAVING,
+        }
+        self.instructions.setHtml(
+            "".join(
+                f"<p style='white-space: pre-wrap'><b>{title}</b><br>{escape(text)}</p>"
+                for title, text in sections.items()
+                if text
+            )
+        )
         if self.page:
             self.page.stage.show_clips([])
         self.setCurrentWidget(self._welcome)

@@ -16,6 +16,9 @@ QPushButton {{ background: {theme.RAISED}; border: 1px solid {theme.LINE}; borde
               padding: 6px 12px }}
 QPushButton:hover, QPushButton:focus {{ border-color: {theme.ACCENT} }}
 QPushButton:checked, QPushButton#main:enabled {{ background: {theme.ACCENT}; color: white }}
+QTabWidget::pane {{ border: 1px solid {theme.LINE}; background: {theme.WINDOW} }}
+QTabBar::tab {{ background: {theme.BASE}; padding: 6px 14px }}
+QTabBar::tab:selected {{ background: {theme.LINE} }}
 QPushButton#choice {{ padding: 7px 0 }}
 """
 

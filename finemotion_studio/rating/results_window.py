@@ -36,7 +36,7 @@ class ResultsWindow(QWidget):
         self._path, self._results = path, results
         self.tables: list[Table] = []
         self.worker, self.message = Worker(self), parts.Message()
-        self.names, self.grid = QListWidget(), QTableWidget(alternatingRowColors=True)
+        self.names, self.grid = QListWidget(), QTableWidget()
         self._title, self._note = plain_label("", parts.HEADING), plain_label("", parts.FAINT)
         self.plot = pg.PlotWidget(background=theme.BASE, enableMenu=False)
         self._key = plain_label()
@@ -61,6 +61,7 @@ class ResultsWindow(QWidget):
         self.setStyleSheet(parts.STYLE + "QListWidget::item { padding: 5px }")
         self.names.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 34)
         self.grid.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.grid.setAlternatingRowColors(True)
         self.grid.setShowGrid(False)
         self.grid.verticalHeader().hide()
         header = self.grid.horizontalHeader()

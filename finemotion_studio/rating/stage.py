@@ -17,7 +17,7 @@ from finemotion_studio.views import theme
 
 _GAP, _BAR = 6, 4  # pixels between two pictures, and the height of the playhead's bar
 _LOOK = figures.Look(trail=False)
-_DISTANCE = 4.9  # with room for raised arms
+_DISTANCE = 4.5  # with room for raised arms
 
 
 class Stage(QWidget):
