@@ -2,10 +2,12 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from uuid import uuid4
 
+from engine import repeats
 from engine.errors import FineMotionError
 from engine.json_fields import check_keys
 from engine.script import Script, Step
@@ -29,12 +31,12 @@ def with_mode(script: Script, mode: str) -> Script:
         timed = all(step.seconds for step in steps)
         seconds = sum(step.seconds or 0 for step in steps) if timed else None
         steps = (Step("", script.description, seconds),)
-    elif mode == "no-ends":
-        if len(steps) < 3:
+    elif mode in ("no-ends", "no-inner"):
+        if mode == "no-ends" and len(steps) < 3:
             raise FineMotionError("it needs three steps or more to do without the first and last")
-        steps = steps[1:-1]
-    elif mode == "no-inner":
-        steps = (steps[0], *steps[1:][-1:])
+        plain = repeats.expand(steps)  # "repeats step 2" would mean another step once some are cut
+        kept = plain[1:-1] if mode == "no-ends" else [plain[0], *plain[1:][-1:]]
+        steps = tuple(replace(step, id=uuid4().hex) for each in kept for step in each)
     return Script(script.description, steps)
 
 

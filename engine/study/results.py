@@ -11,6 +11,7 @@ from engine.errors import FineMotionError
 from engine.study import questions as asked
 from engine.study.design import GROUPS, Answer
 from engine.study.questions import FAULTS, KINDS, Question
+from engine.study.sitting import is_swapped
 from engine.study.statistics import Estimate, alpha, estimate, holm, paired_p
 from engine.study.store import Study
 
@@ -168,7 +169,7 @@ class Results:
         note = f"Counts are of ratings, by all raters. {_INTERVALS}"
         yield Table("alignment", "Alignment", note, columns, rows, Plot((4, 5, 6), 0, 1))
         tallies = [Counter(f for each in own for f in each.answer.faults) for own in ratings]
-        faults = [
+        faults: list[list[Cell]] = [
             [FAULTS[f.parent or key].title, f.title * bool(f.parent), *(t[key] for t in tallies)]
             for key, f in FAULTS.items()
         ]
@@ -216,10 +217,16 @@ class Results:
         return Table("raters", "Raters", note, ("rater", "finished", "skipped", "to do"), rows)
 
     def _comments(self) -> Table:
-        every, columns = self.answers(), ("rater", "method", "description", "comment")
+        every, columns = self.answers(), ("rater", "shown", "description", "comment")
         places = [every.columns.index(column) for column in columns]
         rows = [[row[place] for place in places] for row in every.rows if row[places[-1]]]
-        return Table("comments", "Comments", "", columns, rows)
+        return Table(
+            "comments",
+            "Comments",
+            "Pairs are given as that rater saw them, from left to right.",
+            columns,
+            rows,
+        )
 
     def answers(self) -> Table:
         """Every answer, for an analysis of one's own."""
@@ -234,8 +241,16 @@ class Results:
             )
             row: list[Cell] = [self._raters[rater], place, item.kind, self._state(place, answer)]
             row += [prompt.name, prompt.group, prompt.description, first, "".join(second), seed]
+            row.append(" | ".join([first, *second][:: -1 if is_swapped(rater, place) else 1]))
             row += [*map(answer.values.get, keys), " ".join(sorted(answer.faults)), answer.comment]
             rows.append(row)
         columns = ["rater", "item", "kind", "state", "prompt", "group", "description", "method"]
-        columns += ["against", "seed", *(f"{key} rating" for key in keys), "errors", "comment"]
+        columns += [
+            "against",
+            "seed",
+            "shown",
+            *(f"{key} rating" for key in keys),
+            "errors",
+            "comment",
+        ]
         return Table("answers", "Answers", "", columns, rows)

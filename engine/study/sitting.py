@@ -9,6 +9,15 @@ from engine.study.questions import ALIGNMENT, FAULTS, PARTIAL, PREFERENCE, Quest
 from engine.study.store import Study
 
 
+def _draw(purpose: str, rater: str, item: int) -> bytes:
+    return hashlib.sha256(f"{purpose} {rater} {item}".encode()).digest()
+
+
+def is_swapped(rater: str, item: int) -> bool:
+    """Whether this rater has the item's second sample on the left."""
+    return _draw("side", rater, item)[0] < 128
+
+
 class Sitting:
     """Each kind of question comes as one block. Order and sides follow from the rater's id."""
 
@@ -16,7 +25,8 @@ class Sitting:
         self.study, self.design, self.rater = study, study.design, study.rater(name)
         items, kinds = self.design.items, self.design.kinds
         self.order = sorted(
-            range(len(items)), key=lambda n: (kinds.index(items[n].kind), self._draw("order", n))
+            range(len(items)),
+            key=lambda n: (kinds.index(items[n].kind), _draw("order", self.rater, n)),
         )
         saved = study.answers().items()
         self._answers = {item: each.answer for (who, item), each in saved if who == self.rater}
@@ -24,9 +34,6 @@ class Sitting:
         self._watched = {n for n, answer in self._answers.items() if answer.values}
         self._revisiting = False
         self.place = self._next_open(0)  # in `order`; its length once there is nothing left
-
-    def _draw(self, purpose: str, item: int) -> bytes:
-        return hashlib.sha256(f"{purpose} {self.rater} {item}".encode()).digest()
 
     def _next_open(self, start: int) -> int:
         """The next item that is neither finished nor skipped, going round to the beginning."""
@@ -54,7 +61,7 @@ class Sitting:
 
     @property
     def _swapped(self) -> bool:
-        return self._draw("side", self._number)[0] < 128
+        return is_swapped(self.rater, self._number)
 
     @property
     def shown(self) -> tuple[int, ...]:

@@ -51,6 +51,12 @@ def test_input_modes(mode, description, texts, seconds):
     assert sum(step.seconds for step in given.steps) == seconds
 
 
+def test_a_repeat_keeps_its_meaning_when_steps_are_cut():
+    texts = ("He stands.", "He kicks.", "He bows.", "He repeats step 2.", "He rests.")
+    given = with_mode(Script("", tuple(Step("", text) for text in texts)), "no-ends")
+    assert [step.text for step in given.steps] == ["He kicks.", "He bows.", "He kicks."]
+
+
 def test_prompts_read_alike_in_each_form(tmp_path):
     line = {"group": "basic", "description": "He bows.", "steps": ["He bends.", "He rises."]}
     files = {

@@ -5,11 +5,12 @@ from engine import FineMotionError, Script, Step
 from engine.motion.editing import moved_to
 from engine.study.design import Answer
 from engine.study.store import Study
-from finemotion_studio.commands.study import study_menu
+from finemotion_studio.commands.study import open_study, study_menu
 from finemotion_studio.rating.create_dialog import CreateDialog
+from finemotion_studio.rating.panel import Panel
 from finemotion_studio.rating.results_window import ResultsWindow
 from tests.motions import apart
-from tests.studies import motion_folder
+from tests.studies import motion_folder, prompt_study
 
 TABLE = "group,description,steps\nbasic,A person bows.,He bows. (1 s) | He stands. (0.5 s)\n"
 
@@ -59,3 +60,13 @@ def test_from_the_studios_menu_to_the_report(studio, qtbot, monkeypatch, tmp_pat
     assert [list(dots.getData()[0]) for dots in window.plot.listDataItems()] == [[4.5], [4.5]]
     assert "4.50" in (path.parent / "report.html").read_text("utf-8")
     window.close()
+
+
+def test_a_panel_beside_the_studio_keeps_its_keys(studio, qtbot, tmp_path):
+    open_study(studio.window, prompt_study(tmp_path / "a.fmstudy"))
+    qtbot.waitExposed(panel := studio.window.findChild(Panel))
+    panel.activateWindow()
+    qtbot.waitUntil(panel.isActiveWindow)
+    studio.keys("A", "Return", "1", "S", "Backspace", settle=False)
+    assert panel.page.sitting.answer.values == {"description": 1}
+    panel.close()

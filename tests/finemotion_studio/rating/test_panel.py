@@ -106,6 +106,16 @@ def test_a_damaged_motion_can_be_skipped(sit, path):
     assert panel.page.count.text() == "Item 2 of 8"
 
 
+def test_a_comment_on_a_pair_is_reported_with_its_sides(sit, path):
+    panel, seen = sit(motion_study(path, ["preference"], seeds=range(3))), {}
+    for n in range(12):
+        heights = [round(float(motion.root[0, 1])) for motion in panel.page.stage.motions]
+        seen[str(n)] = " | ".join(METHODS[height - 1] for height in heights)
+        press(panel, f"c{n}", ENTER, "s")
+    comments = next(table for table in Results(panel.study).tables() if table.name == "comments")
+    assert {comment: shown for _, shown, _, comment in comments.rows} == seen
+
+
 def test_prompt_levels_make_table_8(sit, path):
     panel = sit(prompt_study(path))
     for _ in range(6):
