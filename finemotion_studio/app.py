@@ -37,7 +37,7 @@ def open_window(path: Path | None, process: ModelProcess) -> Window:
         if path and not (recovered and session.document.path == path.resolve()):
             window.open(path)
         if settings.character:
-            session.use_character(Path(settings.character))
+            session.casting.use(Path(settings.character))
 
     def painted() -> None:
         session.generating.warm_up()

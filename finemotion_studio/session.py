@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.controls import KeyPose, Route
 from engine.errors import FineMotionError
 from engine.script import Step
+from finemotion_studio.controllers.casting import Casting
 from finemotion_studio.controllers.generating import Generating
 from finemotion_studio.controllers.planning import Planning
 from finemotion_studio.controllers.playback import Playback
@@ -21,9 +21,6 @@ from finemotion_studio.project.document import Document
 from finemotion_studio.project.state import Motion, Plan
 from finemotion_studio.settings import Settings
 from finemotion_studio.worker import Worker
-
-if TYPE_CHECKING:
-    from engine.characters import Character
 
 
 class Session(QObject):
@@ -38,7 +35,6 @@ class Session(QObject):
         self.settings, self.document, self.playback = settings, Document(), Playback()
         self.selection: frozenset[str] = frozenset()  # step ids
         self.overlay: Motion | None = None  # drawn as a ghost beside the take on show
-        self.character: Character | None = None
         self.copied_steps: Sequence[Step] = ()
         self._playing: str | None = None
         self.copied_pose: KeyPose | None = None
@@ -49,6 +45,8 @@ class Session(QObject):
         self.planning = Planning(self.document, settings)
         self.storage = Storage(self.document, settings, autosaves)
         self.worker = Worker(self)  # for imports, exports and measuring
+        self.casting = Casting(settings, self.worker)
+        self.casting.changed.connect(self.looked)
         self.workers = (
             self.generating.worker,
             self.planning.worker,
@@ -128,35 +126,6 @@ class Session(QObject):
     def set_overlay(self, motion: Motion | None) -> None:
         self.overlay = motion
         self.looked.emit()
-
-    def use_character(self, path: Path | None, then: Callable[[], None] = lambda: None) -> None:
-        """None is the mannequin. The choice is remembered, as is any correction to its bones."""
-        name = str(path.resolve()) if path else ""
-        mapping = self.settings.mappings.get(name)
-
-        def job() -> "Character | None":
-            from engine.characters import load_character
-
-            return load_character(path, mapping) if path else None
-
-        def done(character: "Character | None") -> None:
-            self.character, self.settings.character = character, name
-            self.looked.emit()
-            then()
-
-        def failed(message: str) -> None:
-            if name == self.settings.character:
-                self.settings.character = ""
-            self.failed.emit(message)
-
-        self.worker.submit(job, done, failed)
-
-    def map_bones(self, mapping: dict[str, str] | None) -> None:
-        """None goes back to the automatic mapping."""
-        name = self.settings.character
-        others = {key: each for key, each in self.settings.mappings.items() if key != name}
-        self.settings.mappings = others if mapping is None else others | {name: mapping}
-        self.use_character(Path(name))
 
     def attempt(self, action: Callable[[], object]) -> bool:
         """Whether it worked. If not, the user is told why."""

@@ -85,7 +85,8 @@ def closed(clip: Clip, keys: dict[int, Clip]) -> Clip:
     """A loop whose last pose is its first. The end that has no key pose gives way."""
     last = len(clip) - 1
     moved, fixed = (0, last) if last in keys else (last, 0)
-    if moved in keys and not np.allclose(*(keys[n].local_rotations[:, 1:] for n in (0, last))):
+    ends = [keys[frame].local_rotations[:, 1:] for frame in (0, last) if frame in keys]
+    if ends and not np.allclose(ends[0], ends[-1]):
         raise FineMotionError("a loop cannot start and end in two different key poses")
     return editing.eased_to(clip, moved, clip, fixed, room_around(moved, keys))
 

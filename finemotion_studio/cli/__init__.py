@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from engine.errors import FineMotionError
+from engine.study import SUFFIX as STUDY_SUFFIX
 from finemotion_studio.cli import evaluation, expanding, motion, study, training
 
 
@@ -17,6 +18,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _open_studio(path: Path | None) -> int:
+    if path and path.suffix.lower() == STUDY_SUFFIX:
+        from finemotion_studio.rating import launch
+
+        return launch.run(path)
     from finemotion_studio.app import run
 
     return run(path)
@@ -26,7 +31,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     parser = _Parser(
         prog="finemotion",
         description="Text to character motion. With no command, or with only the path of a "
-        "project or a step file, the Studio opens.",
+        "project, a step file or a study, the Studio opens.",
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     motion.add_commands(commands)

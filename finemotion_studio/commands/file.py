@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine import step_files
+from engine import step_files, study
 from engine.errors import FineMotionError
 from finemotion_studio.commands import Command, Menu
+from finemotion_studio.commands.study import open_study
 from finemotion_studio.project import edits, files
 from finemotion_studio.project.importing import imported
 from finemotion_studio.project.state import Motion, State
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from finemotion_studio.views.window import Window
 
 _PROJECTS = {"FineMotion project": (files.SUFFIX,)}
-_IMPORTS = {"Motion": (".bvh",), "Steps": step_files.SUFFIXES}
+_IMPORTS = {"Motion": (".bvh", ".npy"), "Steps": step_files.SUFFIXES}
 _CHARACTERS = {"Character": (".glb", ".gltf", ".vrm", ".bvh"), "SMPL body": (".npz", ".pkl")}
 
 
@@ -78,13 +79,15 @@ class FileCommands:
             session.document.edit(
                 edits.planned(self._document.plan, script, path.name, script.description)
             )
-        elif suffix == ".bvh":
+        elif suffix == study.SUFFIX:
+            open_study(self._window, path)
+        elif suffix in _IMPORTS["Motion"]:
             self._import(path)
         elif suffix in _CHARACTERS["Character"]:
             self.use_character(path)
         else:
             raise FineMotionError(
-                f"{path.name} is not a project, a step file, a BVH motion or a character"
+                f"{path.name} is not a project, a step file, a motion, a character or a study"
             )
 
     def _import(self, path: Path) -> None:
@@ -116,10 +119,10 @@ class FileCommands:
 
     def use_character(self, path: Path | None) -> None:
         def loaded() -> None:
-            if self._session.character and self._session.character.problem:
+            if self._session.casting.character and self._session.casting.character.problem:
                 self._map_bones()
 
-        self._session.use_character(path, loaded)
+        self._session.casting.use(path, loaded)
 
     def _map_bones(self) -> None:
         from finemotion_studio.views.bones_dialog import BonesDialog
@@ -167,13 +170,19 @@ class FileCommands:
                     "",
                     lambda: self._choose("Use a character", _CHARACTERS, self.use_character),
                 ),
-                Command("bones", "Map its &bones…", "", self._map_bones, lambda: session.character),
+                Command(
+                    "bones",
+                    "Map its &bones…",
+                    "",
+                    self._map_bones,
+                    lambda: session.casting.character,
+                ),
                 Command(
                     "mannequin",
                     "Use the &mannequin",
                     "",
                     lambda: self.use_character(None),
-                    lambda: session.character,
+                    lambda: session.casting.character,
                 ),
             ],
             [Command("quit", "&Quit", "Ctrl+Q", self._window.close)],

@@ -110,7 +110,7 @@ class Generating(QObject):
 
     def _steps(self) -> object:
         plan = self._document.plan
-        return [(step.id, step) for step in plan.active], plan.loop, plan.locked
+        return plan.performance, plan.locked
 
     def follow(self) -> None:
         """After an edit: with live preview make its motion, and then mark unknown steps."""
@@ -118,6 +118,8 @@ class Generating(QObject):
         if self._asked and state.plan.locked <= self._locked:
             return
         if (steps, state.motion) != self._followed:
+            if state.is_stale and self._document.return_to_take():
+                return  # that has been followed already
             if state.is_stale and self._settings.live:
                 self._make([(state.seed, state.motion, ())], self._document.preview, False)
             else:
@@ -143,7 +145,11 @@ class Generating(QObject):
         """What to keep and what to make anew. None is everything that is not locked."""
         state = self._document.state
         if steps is None:
-            return state.motion if state.plan.locked else None, [s.id for s in state.plan.active]
+            return state.motion if state.plan.has_locks else None, [s.id for s in state.plan.active]
+        if steps and state.plan.loop:
+            raise FineMotionError(
+                "a loop is always made whole; select no step, or ask for another take"
+            )
         if steps and state.plan.locked.issuperset(steps):
             raise FineMotionError("the selected steps are locked; unlock them first")
         return state.motion, steps

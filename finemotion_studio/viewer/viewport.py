@@ -94,7 +94,7 @@ class Viewport(QWidget):
         ]
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        self.look.character, drawer = self._session.character, renderer()
+        self.look.character, drawer = self._session.casting.character, renderer()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if not drawer:

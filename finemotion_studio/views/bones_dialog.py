@@ -26,7 +26,7 @@ class BonesDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._bones = (
             session,
-            session.character.bone_names if session.character else (),
+            session.casting.character.bone_names if session.casting.character else (),
         )
         self.boxes = {name: QComboBox() for name in NAMES}
         self.problem = plain_label(style=f"color: {theme.WARNING}")
@@ -46,7 +46,7 @@ class BonesDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         automatic = buttons.addButton("&Automatic", QDialogButtonBox.ButtonRole.ResetRole)
-        automatic.clicked.connect(lambda: session.map_bones(None))
+        automatic.clicked.connect(lambda: session.casting.map_bones(None))
         layout = QVBoxLayout(self)
         layout.addLayout(grid)
         layout.addWidget(self.problem)
@@ -55,7 +55,7 @@ class BonesDialog(QDialog):
         self._refresh()
 
     def _refresh(self) -> None:
-        character = self._session.character
+        character = self._session.casting.character
         if not character or character.bone_names != self._bones:
             self.reject()
             return
@@ -66,4 +66,4 @@ class BonesDialog(QDialog):
 
     def _remap(self) -> None:
         chosen = {name: b.currentText() * bool(b.currentIndex()) for name, b in self.boxes.items()}
-        self._session.map_bones(chosen)
+        self._session.casting.map_bones(chosen)

@@ -74,7 +74,7 @@ class ExportDialog(QDialog):
         self.fps.addItems(_RATES)
         self.fps.setCurrentText(f"{last['fps']:g}" if isinstance(last.get("fps"), float) else "30")
         self.switches = {name: QCheckBox(title) for name, title in _SWITCHES.items()}
-        if session.character:
+        if session.casting.character:
             self.switches["character"] = QCheckBox("On the &character")
         for name, box in self.switches.items():
             box.setChecked(bool(last.get(name, name == "character")))
@@ -159,7 +159,9 @@ class ExportDialog(QDialog):
             return
         switch = self.switches.get("character")
         character = (
-            session.character if switch and switch.isChecked() and switch.isEnabled() else None
+            session.casting.character
+            if switch and switch.isChecked() and switch.isEnabled()
+            else None
         )
         remembered = asdict(replace(options, steps=None)) | {
             "suffix": suffix,

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from finemotion_studio.commands import Command, Menu, motion, steps, view
+from finemotion_studio.commands import Command, Menu, motion, steps, study, view
 from finemotion_studio.commands.file import FileCommands
 from finemotion_studio.session import Session
 from finemotion_studio.viewer.viewport import Viewport
@@ -64,6 +64,7 @@ class Window(QMainWindow):
                 "&Motion": motion.motion_menu(self),
                 "&Take": motion.take_menu(self),
                 "P&lay": view.play_menu(self),
+                "St&udy": study.study_menu(self),
                 "&View": view.view_menu(self),
             }
         )

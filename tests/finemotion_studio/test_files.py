@@ -1,5 +1,8 @@
 """Projects, imports and exports, through the real window."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -7,6 +10,7 @@ from PySide6.QtGui import QDropEvent
 from engine.formats import load
 from engine.model.weights import SHIPPED
 from finemotion_studio.project.files import load_project
+from finemotion_studio.rating.panel import Panel
 from finemotion_studio.views.bones_dialog import BonesDialog
 from finemotion_studio.views.export_dialog import ExportDialog
 from tests.motions import apart, gesturing
@@ -140,18 +144,18 @@ def test_export_writes_what_is_shown_and_remembers_how(made, tmp_path):
 def test_a_character_is_previewed_remapped_and_exported_onto(made, tmp_path):
     gesturing().save(path := tmp_path / "hero.glb", mesh=True, preset="unreal")
     drop(made, path)
-    assert made.session.character.mapping["LeftHand"] == "hand_l"
+    assert made.session.casting.character.mapping["LeftHand"] == "hand_l"
     made.window.commands["bones"].trigger()
     dialog = made.window.findChild(BonesDialog)
     dialog.boxes["LeftLeg"].setCurrentIndex(0)
     dialog.boxes["LeftLeg"].activated.emit(0)
     made.settle()
     assert "LeftLeg" in dialog.problem.text()
-    made.session.map_bones(None)
+    made.session.casting.map_bones(None)
     made.settle()
     assert not dialog.problem.text()
     made.pixels()
-    assert made.window.viewport.look.character is made.session.character
+    assert made.window.viewport.look.character is made.session.casting.character
     made.will_choose(tmp_path / "out.bvh")
     export_dialog(made).accept()
     made.settle()
@@ -193,3 +197,11 @@ def test_an_import_keeps_the_draft_as_a_take(made, tmp_path):
     gesturing().save(path := tmp_path / "captured.bvh")
     drop(made, path)
     assert (made.document.state.take(2).motion, made.document.state.shown) == (draft, 3)
+
+
+def test_a_dropped_study_opens_its_blind_panel(studio, tmp_path):
+    (saved,) = Path(__file__).parents[1].rglob("*.fmstudy")
+    drop(studio, Path(shutil.copy(saved, tmp_path)))
+    panel = studio.window.findChild(Panel)
+    assert (panel.isVisible(), studio.notice) == (True, "")
+    panel.close()
