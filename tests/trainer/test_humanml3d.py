@@ -2,14 +2,19 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from engine import FineMotionError
 from engine.formats import bvh, load
 from engine.humanml3d import body, features
 from engine.humanml3d.dataset import Dataset, Statistics
 from engine.humanml3d.texts import write_lines
+from engine.motion import editing
 from finemotion_studio.cli import main
-from tests.motions import exercising
-from trainer.data.catalogue import Caption, read_takes
+from tests.motions import exercising, posed
+from trainer.data.catalogue import Caption, Take, read_takes
+from trainer.data.humanml3d_export import write_layout
+from trainer.data.humanml3d_index import join
 from trainer.data.tagging import tokens
+from trainer.data.takes import Prepared
 
 
 @pytest.fixture
@@ -45,6 +50,13 @@ def test_captions_are_joined_to_cmu_files(joined):
         assert f"Skipped 1 {reason}" in report
 
 
+def test_an_ambiguous_frame_number_is_refused(joined, tmp_path):
+    index = tmp_path / "index.csv"
+    index.write_text(index.read_text().replace(",180,", ",1.200,"))
+    with pytest.raises(FineMotionError, match="line 2: end_frame must be plain digits"):
+        join(tmp_path / "cmu", index, tmp_path / "texts", tmp_path / "again")
+
+
 def test_a_data_folder_is_written_in_the_layout(joined, tmp_path, capsys):
     out = tmp_path / "layout"
     command = ["data", str(joined[0]), "--humanml3d", "-o", str(out)]
@@ -69,3 +81,10 @@ def test_verbs_that_look_like_plurals():
     assert tokens("He bends his knees and waves his left hand.") == (
         "he/PRON bends/VERB his/PRON knees/NOUN and/CCONJ waves/VERB his/PRON left/ADJ hand/NOUN"
     )
+
+
+def test_an_opening_t_pose_is_left_out(tmp_path):
+    take = Take("cmu", "07_01", "train", "", "", None, (Caption(0, 3, "he waits"),))
+    write_layout([Prepared(take, editing.joined([posed(1), exercising()]))], tmp_path)
+    joints = np.load(tmp_path / "new_joints/000000.npy")
+    assert_allclose(joints[0], joints[5], atol=1e-3)

@@ -15,7 +15,8 @@ from engine.files import write_bytes
 from engine.formats.bvh import MOST_BYTES
 from engine.humanml3d.body import FPS
 from engine.humanml3d.texts import read_texts
-from trainer.data.catalogue import number, read_table
+from engine.tables import Row
+from trainer.data.catalogue import read_table
 from trainer.data.humanml3d_export import check_unused
 
 TakeId = tuple[int, int]  # subject and trial
@@ -42,6 +43,12 @@ def _name(take: TakeId) -> str:
     return f"{take[0]:02d}_{take[1]:02d}"
 
 
+def _frame(row: Row, column: str, place: str) -> int:
+    if not (match := re.fullmatch(r"([0-9]{1,9})([.,]00?)?", row[column])):
+        raise FineMotionError(f"{place}: {column} must be plain digits, not {row[column][:20]!r}")
+    return int(match[1])
+
+
 def _captions(
     index: Path, texts_path: Path, files: dict[TakeId, Path], skipped: Counter[str]
 ) -> list[tuple[TakeId, float, float, str]]:
@@ -57,7 +64,7 @@ def _captions(
         elif not lines:
             skipped["motions with no text file"] += 1
         else:
-            start, end = (number(row, name, place) / FPS for name in ("start_frame", "end_frame"))
+            start, end = (_frame(row, name, place) / FPS for name in ("start_frame", "end_frame"))
             for line in lines:
                 # A spreadsheet would run a cell that opens with one of these.
                 if text := line.text.lstrip("=+-@ "):
