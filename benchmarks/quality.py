@@ -15,6 +15,7 @@ from scipy.signal import find_peaks
 
 from engine import Generator, Route, Script, Step
 from engine.cleanup.ranges import LIMITS, swing_and_twist
+from engine.evaluation.metrics import foot_slide
 from engine.motion import contacts, editing, routes
 from trainer.labels.body import Body, reversals
 from trainer.labels.vocabulary import ACTIONS
@@ -265,11 +266,7 @@ SECTIONS = ("pairs", "amounts", "manner", "transitions", "control", "regeneratin
 
 
 def slide(clip):
-    """Cm/s of the slower toe, while one is on the floor."""
-    toes = clip.joint_positions()[:, contacts.POINTS[1::2]]
-    speeds = np.linalg.norm(np.diff(toes[..., [0, 2]], axis=0), axis=-1) * clip.fps
-    support = np.where(np.maximum(toes[1:], toes[:-1])[..., 1] < 0.05, speeds, np.inf).min(axis=1)
-    return 100 * support[np.isfinite(support)].mean() if np.isfinite(support).any() else 0
+    return foot_slide(clip.joint_positions()[:, contacts.POINTS[1::2]], clip.fps)
 
 
 if __name__ == "__main__":
