@@ -13,7 +13,7 @@ from engine.characters.bvh_body import bone_shapes
 from engine.characters.fit import Fit, leg_length, stance_in_motion
 from engine.characters.posing import perform
 from engine.errors import FineMotionError
-from engine.formats.scene import DEFAULT_TAKE, Scene, Skin, Take
+from engine.formats.scene import DEFAULT_TAKE, Armature, Scene, Skin, Take
 from engine.json_fields import check_keys
 from engine.motion.clip import Clip
 from engine.motion.mesh import Mesh
@@ -133,6 +133,14 @@ class Character:
             stance = stance_in_motion(sample, self.match)
         floor = self._soles() if self.body.scene.skin else None
         return Fit.of(armature, self.match, stance, floor)
+
+    def standing(self) -> Armature:
+        """The bones of `scene`, with the hips resting as high as they stand. Takes fit it too."""
+        armature, hips = self.scene.armature, self.match["Hips"]
+        lift = (self._fit.positions[hips] - armature.rest_positions()[hips]) * (0, 1, 0)
+        offsets = armature.rest_offsets.copy()
+        offsets[hips] += lift @ armature.above(hips)[1]
+        return replace(armature, rest_offsets=offsets)
 
     def take(self, clip: Clip, name: str = DEFAULT_TAKE) -> Take:
         """The clip on the bones of `scene`."""

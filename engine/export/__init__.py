@@ -19,12 +19,17 @@ def export(
     clips: "Clip | Mapping[str, Clip]",
     path: str | PathLike[str],
     options: ExportOptions = ExportOptions(),  # noqa: B008
-    character: "Character | None" = None,
+    character: "Character | str | PathLike[str] | None" = None,
 ) -> None:
     """Write a clip, or several by name, in the format that the suffix names.
 
-    A file of that name is replaced only once the new one is complete.
+    A file of that name is replaced only once the new one is complete. `character` is one that
+    is loaded, or its file.
     """
-    from engine.export.staging import encode  # here, so that the options need no SciPy
+    # Here, so that the options need no SciPy.
+    from engine.characters import load_character
+    from engine.export.staging import encode
 
+    if isinstance(character, str | PathLike):
+        character = load_character(character)
     write_bytes(Path(path), encode(clips, Path(path), options, character))

@@ -7,17 +7,35 @@ from pathlib import Path
 import numpy as np
 
 from engine.characters import Character
+from engine.characters.bvh_body import bone_shapes
 from engine.errors import FineMotionError
 from engine.export import edits, root_motion
 from engine.export.options import PRESETS, UNITS, ExportOptions
 from engine.formats import FORMATS, Format, format_of, suffix_of
+from engine.formats.arrays import check_smpl_body
 from engine.formats.bone_names import NAMINGS
 from engine.formats.scene import DEFAULT_TAKE, Scene, Skin, Take, our_armature
-from engine.motion.clip import DEFAULT_FPS, Clip, check_fps
+from engine.motion.clip import DEFAULT_FPS, FPS_RANGE, Clip, check_fps
 from engine.motion.mannequin import mannequin
 from engine.motion.retarget import Z_UP_TO_Y_UP
 
 _TURNS = {"y": np.eye(3), "z": Z_UP_TO_Y_UP.T}
+
+
+def same_file(first: Path, second: Path) -> bool:
+    """By what is on the disk, as macOS and Windows take names that differ in case for one."""
+    try:
+        return first.samefile(second)
+    except OSError:
+        return first.resolve() == second.resolve()
+
+
+def applicable(options: ExportOptions, chosen: Format) -> ExportOptions:
+    """With its default for each option that the format has no use for."""
+    kept = ExportOptions(**{k: v for k, v in asdict(options).items() if k in chosen.takes})
+    if kept.root_motion == "root_bone" and "preset" not in chosen.takes:  # it names no bones
+        return replace(kept, root_motion="keep")
+    return kept
 
 
 def check(path: Path, options: ExportOptions, character: Character | None, takes: int = 1) -> None:
@@ -36,9 +54,12 @@ def check(path: Path, options: ExportOptions, character: Character | None, takes
             raise FineMotionError(f"a {suffix} file cannot hold {what}; use {others}")
     if character:
         character.check()
-        if character.path.resolve() == path.resolve():
+        if same_file(character.path, path):
             raise FineMotionError("the output would replace the character; give it another name")
-        if options.root_motion == "root_bone" and character.root_bone is None:
+        if suffix == ".smpl.npz":
+            check_smpl_body(character.scene)
+        rooted = applicable(options, format_of(path)).root_motion == "root_bone"
+        if rooted and character.root_bone is None:
             raise FineMotionError(f"{character.name} has no bone above its hips for root motion")
 
 
@@ -49,6 +70,16 @@ def _our_scene(options: ExportOptions, skinned: bool) -> Scene:
     return Scene(
         our_armature(NAMINGS[preset.naming], root), skin=Skin.of(mesh) if skinned else None
     )
+
+
+def _their_scene(character: Character, suffix: str, skinned: bool) -> Scene:
+    """A BVH often rests with its hips at the origin. In other formats it rests on the floor."""
+    scene = character.scene
+    if character.body.scene.skin:
+        return scene
+    armature = scene.armature if suffix in character.body.native else character.standing()
+    skin = Skin.of(bone_shapes(armature, character.match)) if skinned else None
+    return replace(scene, armature=armature, skin=skin)
 
 
 def _take(
@@ -94,8 +125,11 @@ def _in_file_space(
     return scene if character else scene.unrolled()
 
 
-def _applicable(options: ExportOptions, chosen: Format) -> ExportOptions:
-    return ExportOptions(**{k: v for k, v in asdict(options).items() if k in chosen.takes})
+def _named(clips: Clip | Mapping[str, Clip]) -> dict[str, Clip]:
+    named = {DEFAULT_TAKE: clips} if isinstance(clips, Clip) else clips
+    if not isinstance(named, Mapping) or not all(isinstance(name, str) for name in named):
+        raise FineMotionError('give one clip, or several by name, such as {"wave": wave}')
+    return dict(named)
 
 
 def encode(
@@ -104,15 +138,18 @@ def encode(
     options: ExportOptions,
     character: Character | None,
 ) -> bytes:
-    named = {DEFAULT_TAKE: clips} if isinstance(clips, Clip) else dict(clips)
+    named = _named(clips)
     check(path, options, character, len(named))
     chosen = format_of(path)
-    options = _applicable(options, chosen)
+    options = applicable(options, chosen)
     own = next(iter(named.values())).fps
-    fps = float(options.fps or (min(own, DEFAULT_FPS) if chosen.filmed else own))
-    scene = character.scene if character else _our_scene(options, options.mesh or chosen.filmed)
-    if character and character.body.scene.skin is None and not (options.mesh or chosen.filmed):
-        scene = replace(scene, skin=None)
+    fps = float(options.fps or min(own, DEFAULT_FPS if chosen.filmed else FPS_RANGE[1]))
+    skinned = options.mesh or chosen.filmed
+    scene = (
+        _their_scene(character, suffix_of(path), skinned)
+        if character
+        else _our_scene(options, skinned)
+    )
     takes = tuple(
         _take(scene, name or DEFAULT_TAKE, edits.edited(clip, options, fps), options, character)
         for name, clip in named.items()

@@ -41,18 +41,22 @@ def write_joints(scene: Scene) -> bytes:
     )
 
 
+def check_smpl_body(scene: Scene) -> None:
+    if scene.armature.names[: len(NAMES)] != SMPL_NAMES:
+        raise FineMotionError(f"an SMPL file needs an SMPL body, and {scene.character} is not one")
+
+
 def write_smpl(scene: Scene) -> bytes:
     """Z up. A body file as the character gives exact limbs and feet; without one they are near."""
-    (take,), clip, names = scene.takes, scene.takes[0].clip, scene.armature.names
+    (take,), clip = scene.takes, scene.takes[0].clip
     if not scene.character:
         turns, rest = clip.local_rotations[:, list(SMPL_ORDER)], _SMPL_PELVIS
         pelvis = clip.root * _SMPL_PELVIS_HEIGHT / HIPS_HEIGHT
-    elif names[: len(NAMES)] == SMPL_NAMES:
+    else:
+        check_smpl_body(scene)
         still = np.broadcast_to(np.eye(3), (len(clip), 3, 3))
         turns = np.stack([take.turns.get(bone, still) for bone in range(len(NAMES))], axis=1)
         pelvis, rest = take.moves[0], scene.armature.rest_offsets[0]
-    else:
-        raise FineMotionError(f"an SMPL file needs an SMPL body, and {scene.character} is not one")
     turns[:, 0] = Z_UP_TO_Y_UP.T @ turns[:, 0]
     poses = np.zeros((len(clip), _SMPLH_JOINTS, 3))
     poses[:, : len(NAMES)] = Rotation.from_matrix(turns, assume_valid=True).as_rotvec()

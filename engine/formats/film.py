@@ -9,6 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from engine.formats import raster
 from engine.formats.scene import Scene
+from engine.formats.sheet import caption
 from engine.motion.mesh import Mesh
 from engine.motion.rotations import about_y, heading, unit
 
@@ -111,5 +112,5 @@ def pictures(scene: Scene, size: tuple[int, int]) -> Iterator[Picture]:
         figure = _figure(camera, *body).convert("RGBA")
         step = next((m.name for m in reversed(markers) if m.start_s <= frame / fps + 1e-6), "")
         corner = (0.05 * size[1], 0.9 * size[1])
-        ImageDraw.Draw(figure).text(corner, " ".join(step.split())[:48], "#e8eaee", font)
+        ImageDraw.Draw(figure).text(corner, caption(step)[:48], "#e8eaee", font)
         yield Picture(camera.floor(spot, _shadow(camera, *body)), figure)

@@ -1,6 +1,7 @@
 """Contact sheets: a clip as a row of stick figures. Needs no display."""
 
 import io
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,6 +18,12 @@ _PIXELS_PER_METRE = 66
 _CAMERA_TURN = np.radians(50)  # seen from the front right
 _MOST_POSES = 60
 _SMOOTHING = 2
+
+
+def caption(name: str) -> str:
+    """On one line and without accents, for which Pillow's own font draws boxes."""
+    parts = unicodedata.normalize("NFKD", " ".join(name.split()))
+    return "".join(part for part in parts if not unicodedata.combining(part))
 
 
 def strip(clip: Clip, poses: int, title: str = "", start_s: float = 0) -> Image.Image:
@@ -48,7 +55,8 @@ def strip(clip: Clip, poses: int, title: str = "", start_s: float = 0) -> Image.
         time = frame / clip.fps
         step = next((s.step.name for s in reversed(clip.spans) if s.start_s <= time), "")
         corner = (cell * width + 4, height - 12 * _SMOOTHING)
-        draw.text(corner, f"{start_s + time:.1f} {step[:15]}", "#555", font_size=10 * _SMOOTHING)
+        label = f"{start_s + time:.1f} {caption(step)[:15]}"
+        draw.text(corner, label, "#555", font_size=10 * _SMOOTHING)
     draw.text((4, 2), title, "black", font_size=12 * _SMOOTHING)
     return image.reduce(_SMOOTHING)
 

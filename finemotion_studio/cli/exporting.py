@@ -80,16 +80,17 @@ def character(flags: Namespace) -> "Character":
 
 
 def _options(path: Path, flags: Namespace) -> ExportOptions:
+    from engine.export.staging import applicable
     from engine.formats import format_of, suffix_of
 
-    defaults = asdict(ExportOptions())
     given = vars(flags) | {"steps": flags.only_steps, "root_motion": flags.root_motion or "keep"}
+    options = ExportOptions.of({name: given[name] for name in asdict(ExportOptions())})
     # Any rate may be asked of a picture, but other flags must not be passed over in silence.
-    for name in sorted(defaults.keys() - format_of(path).takes - {"fps"}):
-        if given[name] != defaults[name]:
-            flag = name.replace("_", "-")
+    for name, kept in asdict(applicable(options, format_of(path))).items():
+        if name != "fps" and given[name] != kept:
+            flag = (given[name] if name == "root_motion" else name).replace("_", "-")
             raise FineMotionError(f"--{flag} does not apply to a {suffix_of(path)} file")
-    return ExportOptions.of({name: given[name] for name in defaults})
+    return options
 
 
 def prepare(

@@ -89,7 +89,7 @@ def _generate(options: Namespace) -> None:
 
 def _batch(options: Namespace) -> int:
     suffix = "." + (options.format or PRESETS[options.preset].suffix).lower().lstrip(".")
-    export = exporting.prepare(Path("shot" + suffix), options, made_to_loop=options.loop)
+    export = exporting.prepare(Path("*" + suffix), options, made_to_loop=options.loop)
     shots, problems = read_shots(options.shots)
     for problem in problems:
         _say(f"finemotion: {options.shots}, {problem}")
@@ -120,10 +120,11 @@ def _batch(options: Namespace) -> int:
 
 @_lasting()
 def _convert(options: Namespace) -> None:
+    from engine.export.staging import same_file
     from engine.formats import load
     from engine.formats.scene import distinct
 
-    if options.output.resolve() in [path.resolve() for path in options.inputs]:
+    if any(same_file(options.output, path) for path in options.inputs):
         raise FineMotionError("the output would replace the input; give it another name")
     export = exporting.prepare(options.output, options, takes=len(options.inputs))
     clips = [load(path) for path in options.inputs]

@@ -6,11 +6,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QWidget
 
+from engine.characters import Character
 from engine.errors import FineMotionError
 from engine.export import export
+from engine.export.looping import resampled_whole
 from engine.export.options import PRESETS, ROOT_MOTIONS, UNITS, UP_AXES, ExportOptions
+from engine.export.staging import check
 from engine.formats import FORMATS
-from engine.motion.clip import check_fps
+from engine.motion.clip import Clip
 from finemotion_studio.project.state import Take
 from finemotion_studio.session import Session
 from finemotion_studio.views import dialogs, theme
@@ -36,6 +39,12 @@ def _combo(choices: dict[Any, str], chosen: object) -> QComboBox:
 
 def _are_loops(takes: list[Take], options: ExportOptions) -> bool:
     return not options.steps and all(take.motion.plan.loop for take in takes)
+
+
+def _clip(take: Take, options: ExportOptions) -> Clip:
+    """A loop keeps its last pose at any frame rate, or it would no longer close."""
+    clip = take.motion.clip
+    return resampled_whole(clip, options.fps or clip.fps) if _are_loops([take], options) else clip
 
 
 class ExportDialog(QDialog):
@@ -122,7 +131,6 @@ class ExportDialog(QDialog):
             fps = float(self.fps.currentText().replace(",", ".").lower().removesuffix("fps"))
         except ValueError:
             raise FineMotionError("the frame rate must be a number") from None
-        check_fps(fps)
         scope, suffix = self.scope.currentData(), self.format.currentData()
         if scope == "several" and "several" not in FORMATS[suffix].takes:
             raise FineMotionError(f"a {suffix} file holds only one take")
@@ -133,6 +141,11 @@ class ExportDialog(QDialog):
             steps=self._selected_steps() if scope == "steps" else None,
             **values,
         )
+
+    def _character(self) -> Character | None:
+        switch = self.switches.get("character")
+        wanted = switch and switch.isChecked() and switch.isEnabled()
+        return self._session.casting.character if wanted else None
 
     def _files(self, path: Path, suffix: str) -> dict[Path, list[Take]]:
         state, scope = self._session.document.state, self.scope.currentData()
@@ -146,7 +159,8 @@ class ExportDialog(QDialog):
     def accept(self) -> None:
         session, suffix = self._session, self.format.currentData()
         try:
-            options = self._options()
+            options, character = self._options(), self._character()
+            check(Path("*" + suffix), options, character)
         except FineMotionError as error:
             self.problem.setText(sentence(str(error)))
             return
@@ -158,11 +172,6 @@ class ExportDialog(QDialog):
         if not path or not dialogs.ask_to_replace(self, [each for each in files if each != path]):
             return
         switch = self.switches.get("character")
-        character = (
-            session.casting.character
-            if switch and switch.isChecked() and switch.isEnabled()
-            else None
-        )
         remembered = asdict(replace(options, steps=None)) | {
             "suffix": suffix,
             "folder": str(path.parent),
@@ -171,10 +180,10 @@ class ExportDialog(QDialog):
 
         def job() -> None:
             for each, takes in files.items():
-                clips = {take.title: take.motion.clip for take in takes}
+                clips = {take.title: _clip(take, options) for take in takes}
                 # A take that the model made as a loop is seamless already.
                 own = replace(options, loop=False) if _are_loops(takes, options) else options
-                export(clips if len(clips) > 1 else takes[0].motion.clip, each, own, character)
+                export(clips if len(clips) > 1 else clips[takes[0].title], each, own, character)
 
         said = (
             f"Exported {path}" if path in files else f"Exported {len(files)} files to {path.parent}"

@@ -81,6 +81,22 @@ def test_convert_puts_several_takes_on_a_character(tmp_path):
     assert [each["name"] for each in animations] == ["wave", "point", "Idle"]
 
 
+def test_convert_knows_its_input_under_another_name(tmp_path, capsys):
+    """A hard link stands in for a disk that ignores case."""
+    gesturing().save("in.bvh")
+    (tmp_path / "other.bvh").hardlink_to("in.bvh")
+    assert main(["convert", "in.bvh", "-o", "other.bvh"]) == 1
+    assert "would replace the input" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("suffix", "cause"), [("bvh", "cannot read"), ("smpl.npz", "SMPL body")])
+def test_a_batch_judges_its_character_before_its_shots(suffix, cause, capsys):
+    gesturing(2).save("shot.bvh")
+    flags = ["--out-dir", "out", "--format", suffix, "--character", "shot.bvh"]
+    assert main(["batch", "none.jsonl", *flags]) == 1
+    assert cause in capsys.readouterr().err
+
+
 def test_a_printed_mapping_can_be_corrected_and_used(tmp_path, capsys):
     gesturing().save("in.bvh")
     write_figure(tmp_path / "hero.glb")
@@ -123,6 +139,7 @@ def test_generate_keeps_its_loop_at_another_rate_and_cuts_steps(tmp_path, shared
         (["generate", "walks", "-o", "a.glb", "--up", "z"], "--up does not apply to a .glb"),
         (["generate", "walks", "-o", "a.glb", "--character", "a.fbx"], "a character is .glb"),
         (["generate", "walks", "-o", "a.glb", "--character", "b.glb"], "cannot read b.glb"),
+        (["convert", "a.bvh", "-o", "a.smpl.npz", "--root-bone"], "--root-bone does not apply"),
         (["convert", "a.bvh", "b.bvh", "-o", "c.bvh"], "cannot hold several takes"),
         (["plan", "walks", "--planner", "gpt"], "needs OPENAI_API_KEY"),
         (["convert", "a.bvh", "-o", "a.bvh"], "would replace the input"),

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine import FineMotionError, Step
+from engine.characters import load_character
 from engine.export import ExportOptions, export
 from engine.export.looping import seamless
 from engine.formats import FORMATS, gltf_document, load
@@ -135,6 +136,8 @@ def test_the_options_import_no_scipy():
         (replace(CLIP, root=CLIP.root * np.nan), {}, "not a finite number"),
         ({"a": CLIP, "b": CLIP}, {}, "cannot hold several takes"),
         ({}, {}, "no take"),
+        ([CLIP, CLIP], {}, "several by name"),
+        ({1: CLIP}, {}, "several by name"),
     ],
 )
 def test_a_failed_export_leaves_the_old_file_and_no_other(clips, options, cause, tmp_path):
@@ -154,3 +157,54 @@ def test_a_full_disk_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
     with pytest.raises(FineMotionError, match="No space left"):
         CLIP.save(tmp_path / "a.fbx")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_capture_faster_than_any_export_comes_down_to_the_limit(saved, tmp_path):
+    fast = replace(gesturing(), fps=480)
+    assert (saved(fast)["fps"], len(saved(fast)["joints"])) == (240, 31)
+    fast.save(tmp_path / "a.png", fps=30)
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.fixture
+def skeleton(tmp_path):
+    """A BVH character with no root bone, whose hips rest at the origin."""
+    gesturing(2).save(tmp_path / "rig.bvh")
+    return tmp_path / "rig.bvh"
+
+
+def test_a_character_may_be_given_by_its_path(skeleton, tmp_path):
+    CLIP.save(tmp_path / "a.fbx", character=str(skeleton))
+    CLIP.save(tmp_path / "b.fbx", character=load_character(skeleton))
+    assert (tmp_path / "a.fbx").read_bytes() == (tmp_path / "b.fbx").read_bytes()
+
+
+@pytest.mark.parametrize("built", [{}, {"preset": "unreal"}])
+def test_a_bvh_character_rests_on_the_floor_in_other_formats(built, tmp_path):
+    gesturing(2).save(tmp_path / "rig.bvh", **built)
+    CLIP.save(tmp_path / "a.glb", load_character(tmp_path / "rig.bvh"), mesh=True)
+    written = load_character(tmp_path / "a.glb")
+    bones = [written.match[name] for name in NAMES]
+    assert_allclose(written.scene.armature.rest_positions()[bones], REST_JOINTS, atol=1e-4)
+    assert written.mesh.positions[:, 1].min() == pytest.approx(0, abs=0.03)
+
+
+def test_a_video_needs_no_root_bone(skeleton, tmp_path):
+    gesturing(2).save(tmp_path / "a.gif", load_character(skeleton), root_motion="root_bone")
+    assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF")
+
+
+def test_the_character_is_known_under_another_name(skeleton, tmp_path):
+    """A hard link stands in for a disk that ignores case."""
+    (tmp_path / "other.bvh").hardlink_to(skeleton)
+    with pytest.raises(FineMotionError, match="would replace the character"):
+        CLIP.save(tmp_path / "other.bvh", load_character(skeleton))
+
+
+@pytest.mark.parametrize("suffix", [".png", ".gif"])
+def test_captions_draw_accented_letters_as_letters(suffix, tmp_path):
+    def drawn(name):
+        replace(gesturing(2), spans=(Span(Step(name, "x"), 0, 1),)).save(tmp_path / f"a{suffix}")
+        return (tmp_path / f"a{suffix}").read_bytes()
+
+    assert drawn("plié") == drawn("plie") != drawn("pli")
