@@ -1,8 +1,9 @@
 """Making a study file. All that can be checked is checked before the first motion is generated."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +22,7 @@ from engine.study.questions import MOTION_KINDS
 from engine.study.store import check_new, write_study
 
 MOST_BYTES = 1_000_000_000  # of motions; SQLite hands over no more than twice this at once
+LONGEST_REPLY = 20_000  # characters
 Generate = Callable[[Path | None, Script, int], Clip]  # from weights, a script and a seed
 Progress = Callable[[int, int], object]  # motions made, and wanted; it may raise to stop
 Thing = TypeVar("Thing")
@@ -87,7 +89,8 @@ def build_motion_study(
     setup.check()
     named = [Method(clean_name(each.name, "a method's"), each.describe()) for each in methods]
     _check_choices([each.name for each in named], kinds, seeds)
-    entries = setup.drawn(sources.read_prompts(prompts))
+    listed = sources.read_prompts(prompts)
+    entries, names = setup.drawn(listed), {entry.name.casefold() for entry in listed}
     check_size(len(entries) * len(methods) * len(seeds))
     scripts = [entry.script() for entry in entries]
     shown = [
@@ -103,7 +106,7 @@ def build_motion_study(
         for p, entry in enumerate(entries):
             with located(about(p, m)):
                 if isinstance(method, Folder):
-                    files = method.files(entry.name, seeds)
+                    files = method.files(entry.name, seeds, names)
                     jobs |= {Sample(p, m, seed): path for seed, path in files.items()}
                 else:
                     script = with_mode(scripts[p], method.mode)
@@ -125,14 +128,25 @@ def build_motion_study(
     return _summary(setup, design, named)
 
 
+def _drawn_captions(setup: Setup, captions: list[str], read: Sequence[sources.Reply]) -> list[str]:
+    """First those that the most designs were given, as one may have been run on many more."""
+    given = Counter(caption for caption, _ in {(reply.caption, reply.design) for reply in read})
+    wanted, drawn = setup.most_prompts or len(captions), set[str]()
+    for count in sorted(set(given.values()), reverse=True):
+        if len(drawn) < wanted:
+            alike = [caption for caption in captions if given[caption] == count]
+            drawn.update(replace(setup, most_prompts=wanted - len(drawn)).drawn(alike))
+    return [caption for caption in captions if caption in drawn]
+
+
 def build_prompt_study(setup: Setup, replies: Path) -> str:
     """Each prompt design is a method, and each caption a prompt."""
     setup.check()
     read = sources.read_replies(replies)
-    usable = [reply for reply in dict.fromkeys(read) if reply.text]
+    usable = [reply for reply in dict.fromkeys(read) if 0 < len(reply.text) <= LONGEST_REPLY]
     if not usable:
         raise FineMotionError(f"{replies} has no replies")
-    drawn = setup.drawn(list(dict.fromkeys(reply.caption for reply in usable)))
+    drawn = _drawn_captions(setup, list(dict.fromkeys(reply.caption for reply in usable)), read)
     captions = {caption: place for place, caption in enumerate(drawn)}
     kept = [reply for reply in usable if reply.caption in captions]
     designs = {name: place for place, name in enumerate(sorted({reply.design for reply in kept}))}
@@ -144,7 +158,7 @@ def build_prompt_study(setup: Setup, replies: Path) -> str:
     methods = [Method(name, f"replies in {replies.name}") for name in designs]
     write_study(setup.path, design, methods, {})
     left_out = len(read) - len(usable)
-    note = f"; empty or repeated replies left out: {left_out}" * bool(left_out)
+    note = f"; empty, overlong or repeated replies left out: {left_out}" * bool(left_out)
     return _summary(setup, design, methods) + note
 
 

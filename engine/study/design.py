@@ -1,5 +1,6 @@
 """What a study is made of, and what a rater says of it."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -93,8 +94,9 @@ class Design:
 
 
 def clean_name(name: str, whose: str) -> str:
-    name = " ".join(name.split())
-    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    seen = name.replace("\u200c", "").replace("\u200d", "")  # some scripts spell with joiners
+    if not seen.strip() or len(name) > LONGEST_NAME or not seen.isprintable():
         raise FineMotionError(f"{whose} name needs 1 to {LONGEST_NAME} printable characters")
     return name
 

@@ -34,7 +34,8 @@ def merge(study: Study, paths: Sequence[Path]) -> list[str]:
             for key, saved in theirs.items()
             if key not in answers or rank(key[1], saved) > rank(key[1], answers[key])
         }
-        notes.append(f"{path.name}: {len(newer)} of {len(theirs)} answers were new")
+        news = f"{path.name}: {len(newer)} of {len(theirs)} answers were new"
+        notes.append(news if theirs else f"{path} holds no answers")
         answers |= newer
         new_answers |= newer
         for rater in sorted({rater for rater, _ in newer} - raters.keys()):

@@ -1,7 +1,8 @@
 """Where a method's motions come from: a checkpoint with an input mode, or a folder of files."""
 
+import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -72,7 +73,8 @@ class Folder:
         try:
             for path in sorted(self.path.iterdir()):
                 if path.suffix.lower() in MOTION_SUFFIXES:
-                    found.setdefault(path.stem.casefold(), []).append(path)
+                    stem = unicodedata.normalize("NFC", path.stem)  # as prompts' names are
+                    found.setdefault(stem.casefold(), []).append(path)
         except OSError as error:
             raise FineMotionError(f"cannot read {self.path}: {error.strerror}") from error
         return found
@@ -83,14 +85,26 @@ class Folder:
             raise FineMotionError(f"{self.path} has both {paths[0].name} and {paths[1].name}")
         return paths[0] if paths else None
 
-    def files(self, prompt: str, seeds: Sequence[int]) -> dict[int | None, Path]:
-        """NAME_SEED for every seed, or else one file NAME that stands for them all."""
-        seeded = {seed: path for seed in seeds if (path := self._file(f"{prompt}_{seed}"))}
+    def files(
+        self, prompt: str, seeds: Sequence[int], names: Container[str]
+    ) -> dict[int | None, Path]:
+        """NAME_SEED for every seed, or else one file NAME that stands for them all.
+
+        `names` are those of all prompts, case-folded: a file of such a name is that prompt's own.
+        """
+        stems = {seed: f"{prompt}_{seed}".casefold() for seed in seeds}
+        seeded = {
+            seed: path
+            for seed, stem in stems.items()
+            if stem not in names and (path := self._file(stem))
+        }
         if len(seeded) == len(seeds):
             return dict(seeded.items())
         if single := self._file(prompt):
             return {None: single}
         missing = next(seed for seed in seeds if seed not in seeded)
+        padded = next((stem for stem in self._by_stem if stem.lstrip("0") == prompt), "")
         raise FineMotionError(
             f"{self.path} has no .bvh or .npy file named {prompt} or {prompt}_{missing}"
+            + f"; perhaps the name {padded} lost its zeros in a spreadsheet" * bool(padded)
         )

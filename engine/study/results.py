@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from engine.errors import FineMotionError
+from engine.json_fields import check_keys
 from engine.study import questions as asked
-from engine.study.design import GROUPS, Answer
+from engine.study.design import GROUPS, Answer, clean_name
 from engine.study.questions import FAULTS, KINDS, Question
 from engine.study.sitting import is_swapped
 from engine.study.statistics import Estimate, alpha, estimate, holm, paired_p
@@ -61,15 +62,20 @@ def _with_holm(rows: Sequence[Sequence[Cell]], ps: Sequence[float | None]) -> li
 class Results:
     """It reads the study once, so the tables can be worked out on any thread."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, without: Sequence[str] = ()) -> None:
+        """`without` names raters whose answers are left out."""
         if not study.methods:
             raise FineMotionError(
                 f"{study.path} is a rater's copy; merge it into the organiser's file for results"
             )
         self.design, self._methods = study.design, study.methods
         self._names = [method.name for method in study.methods]
-        self._raters = study.raters()
-        self._answers = {key: saved.answer for key, saved in sorted(study.answers().items())}
+        answers, self._raters = sorted(study.answers().items()), study.raters()
+        ids = {name.casefold(): rater for rater, name in self._raters.items()}
+        unwanted = sorted({clean_name(name, "a rater's").casefold() for name in without})
+        check_keys(unwanted, list(ids), "rater")
+        self.left_out = [self._raters.pop(ids[name]) for name in unwanted]
+        self._answers = {key: saved.answer for key, saved in answers if key[0] in self._raters}
         self._ratings: dict[str, list[_Rating]] = defaultdict(list)
         for (_, place), answer in self._answers.items():
             if self.design.is_complete(item := self.design.items[place], answer):
@@ -131,13 +137,16 @@ class Results:
             )
 
     def _preferences(self) -> Iterator[Table]:
+        # By opponent first: two folders meet once, where two models meet once for each seed.
         shares: list[list[tuple[int, float]]] = [[] for _ in self._names]
-        for rating in self._ratings[asked.PREFERENCE.key]:
-            for method, share in zip(rating.methods, (rating.value, 1 - rating.value), strict=True):
-                shares[method].append((rating.prompt, share))
+        for a, b in combinations(range(len(self._names)), 2):
+            for prompt, share in self._means(asked.PREFERENCE, a, b).items():
+                shares[a].append((prompt, share))
+                shares[b].append((prompt, 1 - share))
+        met = Counter(m for rating in self._ratings[asked.PREFERENCE.key] for m in rating.methods)
         overall = [
-            (name, estimate(_by_prompt(each).values()), len(each))
-            for name, each in zip(self._names, shares, strict=True)
+            (name, estimate(_by_prompt(shares[method]).values()), met[method])
+            for method, name in enumerate(self._names)
         ]
         note = f"Against all other methods. A tie is half a win. {_INTERVALS}"
         columns = ("method", "win rate", "ratings")
@@ -214,6 +223,7 @@ class Results:
             finished, skipped = states[rater, "finished"], states[rater, "skipped"]
             rows.append((name, finished, skipped, len(self.design.items) - finished - skipped))
         note = "Only finished items count in the figures."
+        note += f" Left out: {', '.join(self.left_out)}." * bool(self.left_out)
         return Table("raters", "Raters", note, ("rater", "finished", "skipped", "to do"), rows)
 
     def _comments(self) -> Table:

@@ -92,7 +92,19 @@ class Sitting:
         value = self.answer.values.get(question.key)
         return None if value is None else self._sided(question, value)
 
+    def reread(self) -> None:
+        """Another window may have answered this item, so each change starts from the file."""
+        self._note(self.study.answer(self.rater, self._number))
+
+    def _note(self, answer: Answer) -> None:
+        self._answers[self._number] = answer
+        finished = self.design.is_complete(self.item, answer)
+        (self._done.add if finished else self._done.discard)(self._number)
+        if answer.values:
+            self.watched()
+
     def choose(self, question: Question, value: float) -> None:
+        self.reread()
         if not self.may_answer:
             raise FineMotionError("watch it to the end once before you answer")
         values = self.answer.values | {question.key: self._sided(question, value)}
@@ -110,17 +122,17 @@ class Sitting:
         self._save(replace(self.answer, faults=faults))
 
     def comment(self, text: str) -> None:
+        self.reread()
         self._save(replace(self.answer, comment=text.strip()[:LONGEST_COMMENT]))
 
     def _save(self, answer: Answer) -> None:
         if answer != self.answer:
             self.study.save(self.rater, self._number, answer)
-            self._answers[self._number] = answer
-            finished = self.design.is_complete(self.item, answer)
-            (self._done.add if finished else self._done.discard)(self._number)
+            self._note(answer)
 
     def forward(self) -> None:
         """Leaving an item unfinished skips it. Whatever was said of it is kept."""
+        self.reread()
         if not self.complete:
             self._save(replace(self.answer, skipped=True))
         self.place = self._next_unfinished(self.place + 1) if self._revisiting else self.place + 1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from engine.errors import FineMotionError, located
 from engine.files import read_text
 from engine.json_fields import check_keys, parse_json, text_field
-from engine.planning import choose_planner
+from engine.planning import chat, choose_planner
 from engine.planning.description import check_description
 from engine.planning.marks import has_marks, parse_marks, timed_step
 from engine.script import Script, check_text
@@ -18,13 +18,13 @@ from engine.study.design import GROUPS, check_size, clean_name
 from engine.tables import read_rows
 
 PROMPT_SUFFIXES = (".csv", ".tsv", ".jsonl")
-MOST_BYTES = 50_000_000
-LONGEST_REPLY = 20_000  # characters
+MOST_BYTES = 200_000_000  # room for the replies to a whole data set
 _COLUMNS = ("name", "group", "description", "steps")
 # A heading that announces code, or a call that opens a line, a list entry or a marked step.
 _CODE = re.compile(
-    r"pseudo[- ]?code|(?:^|[>:]|\d[.)])[ \t`*-]{0,12}[a-z_][\w.]{0,60}\(", re.I | re.M
+    r"pseudo[- ]?code|(?:^|[>:]|\d[.)])[ \t`*-]{0,12}[a-z_][\w.]{0,60}\((?!s\))", re.I | re.M
 )
+_FIRST_STEP = re.compile(r"<\s{0,3}step[ _]{0,3}1\b", re.I)
 
 
 class Entry(NamedTuple):
@@ -46,7 +46,8 @@ class Reply(NamedTuple):
 
     @property
     def has_code(self) -> bool:
-        return bool(_CODE.search(self.text))
+        """The builder asks for code as a second run of steps, which need not look like calls."""
+        return bool(_CODE.search(self.text)) or len(_FIRST_STEP.findall(self.text)) > 1
 
 
 def example_prompts() -> str:
@@ -116,7 +117,7 @@ def _entry(fields: dict[str, Any], number: int, tagged: bool) -> Entry:
 
 
 def read_replies(path: Path) -> list[Reply]:
-    """The data set builder's raw replies. A request that failed has an empty one."""
+    """The data set builder's raw replies, less a reasoning model's drafts. Some may be empty."""
     text, replies = _text(path), []
     with located(str(path)):
         for line, fields in _objects(text):
@@ -125,8 +126,7 @@ def read_replies(path: Path) -> list[Reply]:
                     raise FineMotionError(f'there is no "{missing[0]}"')
                 caption, reply = text_field(fields, "caption"), text_field(fields, "reply")
                 check_text(caption, "the caption")
-                if len(reply) > LONGEST_REPLY:
-                    raise FineMotionError(f"the reply is longer than {LONGEST_REPLY} characters")
                 design = clean_name(text_field(fields, "design"), "a design's")
-                replies.append(Reply(design, caption, reply))
+                answer = chat.Reply(reply, "", False, None).answer.strip()
+                replies.append(Reply(design, caption, answer))
     return replies

@@ -110,6 +110,8 @@ class Study:
             code = getattr(error, "sqlite_errorname", "")
             if code == "SQLITE_NOTADB":
                 problem = "is not a FineMotion study"
+            elif code == "SQLITE_READONLY_DBMOVED":
+                problem = "was moved or replaced; close this window and open it again"
             elif code.startswith("SQLITE_READONLY"):
                 problem = "is read-only; copy it to a folder of your own and open the copy"
             elif isinstance(error, sqlite3.OperationalError) and code:
@@ -151,7 +153,7 @@ class Study:
             return encoding.motion_from_bytes(rows[0][0])
 
     def raters(self) -> dict[str, str]:
-        """Names by id, the earliest first."""
+        """Names by id."""
         with self._guarded():
             found = dict(self._base.execute("SELECT id, name FROM raters ORDER BY rowid"))
             require(encoding.all_text(*found, *found.values()), "a rater is malformed")
@@ -167,9 +169,19 @@ class Study:
         return rater
 
     def answers(self) -> Answers:
-        found, items, raters = {}, self.design.items, self.raters()
+        return self._read_answers("SELECT * FROM answers")
+
+    def answer(self, rater: str, item: int) -> Answer:
+        """An empty one if the rater has said nothing of the item."""
+        query = "SELECT * FROM answers WHERE rater = ? AND item = ?"
+        saved = self._read_answers(query, rater, item).get((rater, item))
+        return saved.answer if saved else Answer()
+
+    def _read_answers(self, query: str, *values: object) -> Answers:
         with self._guarded():
-            for rater, item, text, at_ms in self._base.execute("SELECT * FROM answers").fetchall():
+            rows = self._base.execute(query, values).fetchall()
+            found, items, raters = {}, self.design.items, self.raters()
+            for rater, item, text, at_ms in rows:
                 answer = encoding.answer_from_json(text)
                 placed = rater in raters and item in range(len(items)) and type(at_ms) is int
                 require(placed and self.design.allows(items[item], answer), "an answer is invalid")

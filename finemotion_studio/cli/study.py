@@ -92,6 +92,8 @@ def _merge(options: Namespace) -> None:
 
 
 def _results(options: Namespace) -> int:
+    if options.window and options.without:
+        raise FineMotionError("the window shows every rater; use --without with --out-dir")
     if options.window:
         from finemotion_studio.rating.launch import open_results, run_alone
 
@@ -101,9 +103,11 @@ def _results(options: Namespace) -> int:
     from engine.study.store import Study
 
     with Study(options.study) as study:
-        results = Results(study)
+        results = Results(study, options.without)
     tables = results.tables()
     print(*(report.as_text(table) for table in tables if table.rows), sep="\n\n")
+    if results.left_out:
+        print(f"\nLeft out: {', '.join(results.left_out)}")
     if options.out_dir:
         files = report.report_files(results.design.title, tables, results.answers())
         print(f"\n{report.write_report(options.out_dir, files)}")
@@ -153,6 +157,9 @@ def add_commands(commands: Any) -> None:
     merge = action("merge", _merge, "add the answers in raters' files to a study", opens=True)
     merge.add_argument("files", nargs="+", type=Path, metavar="FILE")
     results = action("results", _results, "print the tables", opens=True)
+    results.add_argument(
+        "--without", action="append", default=[], metavar="RATER", help="leave a rater out"
+    )
     where = results.add_mutually_exclusive_group()
     where.add_argument("--out-dir", type=Path, metavar="DIR", help="also write CSV and HTML here")
     where.add_argument("--window", action="store_true", help="open the organiser's window")

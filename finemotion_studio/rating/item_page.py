@@ -1,6 +1,7 @@
 """One item: the viewer or a reply, the text, the questions, and the keys that work them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from html import escape
 
@@ -40,13 +41,19 @@ def _as_html(prompt: Prompt) -> str:
     return f"<p style='{parts.HEADING}'>{escape(prompt.description)}</p><ol>{steps}</ol>"
 
 
+def _refuse_fraction() -> None:
+    raise FineMotionError("scores go in halves, such as 4 or 4.5; type it again")
+
+
 class ItemPage(QWidget):
     moved = Signal()  # to another item, or to the end
     wants_help = Signal()
 
     def __init__(self, sitting: Sitting) -> None:
         super().__init__()
-        self.sitting, self._current, self._after_point = sitting, 0, False
+        self.sitting, self._current = sitting, 0
+        self._typed = ""  # the last two keys' text, with a point for a comma
+        self._comment_unsaved = False
         self.stage, self.form, self.message = Stage(), Form(), parts.Message()
         self.text, self.reply = QTextEdit(readOnly=True), QPlainTextEdit(readOnly=True)
         self.comment = QLineEdit(placeholderText="Comment (C)", maxLength=LONGEST_COMMENT)
@@ -59,7 +66,7 @@ class ItemPage(QWidget):
         self.stage.playback.changed.connect(self._show_playback)
         self.form.chose.connect(lambda *choice: self._do(partial(self._choose, *choice)))
         self.form.toggled.connect(lambda fault: self._do(partial(sitting.toggle, fault)))
-        self.comment.textEdited.connect(lambda: self._typing.start())
+        self.comment.textEdited.connect(self._comment_edited)
         self._typing.timeout.connect(self.keep_comment)
 
     def _button(self, text: str, run: Callable[[], object], name: str = "") -> QWidget:
@@ -112,7 +119,9 @@ class ItemPage(QWidget):
 
     def show_item(self) -> None:
         sitting, design = self.sitting, self.sitting.design
-        is_reply, self._current, self._after_point = sitting.item.kind == "levels", 0, False
+        is_reply, self._current, self._typed = sitting.item.kind == "levels", 0, ""
+        with suppress(FineMotionError):  # reported if the rater tries to answer
+            sitting.reread()
         self.text.setHtml(_as_html(design.prompt_of(sitting.item)))
         self.reply.setPlainText(design.samples[sitting.shown[0]].reply)
         self.reply.setVisible(is_reply)
@@ -158,11 +167,19 @@ class ItemPage(QWidget):
     def _help(self) -> None:
         self._move(lambda: None, self.wants_help.emit)
 
-    def keep_comment(self) -> None:
+    def _comment_edited(self) -> None:
+        self._comment_unsaved = True
+        self._typing.start()
+
+    def _save_comment(self) -> None:
         self._typing.stop()
-        if not self.sitting.at_end and self.comment.isModified():
-            with self.message.catching():
-                self.sitting.comment(self.comment.text())
+        if self._comment_unsaved:
+            self.sitting.comment(self.comment.text())
+            self._comment_unsaved = False
+
+    def keep_comment(self) -> None:
+        with self.message.catching():
+            self._save_comment()
 
     def _do(self, action: Callable[[], object]) -> None:
         """Only what was saved is shown as chosen."""
@@ -178,8 +195,7 @@ class ItemPage(QWidget):
             self.message.warn(problem)
 
     def _move(self, how: Callable[[], object], then: Callable[[], object] | None = None) -> None:
-        self._typing.stop()
-        self.sitting.comment(self.comment.text())
+        self._save_comment()
         how()
         (then or self.moved.emit)()
 
@@ -237,9 +253,12 @@ class ItemPage(QWidget):
         }
         for digit, value in digits(question).items():
             actions[digit] = partial(self._choose, question, value)
-        if self._after_point:  # the rest of "3.5" or "3.0"
+        if question.level == "interval" and self._typed.endswith("."):
             whole = float(int(sitting.chosen(question) or 1))
+            actions |= dict.fromkeys("12346789", _refuse_fraction)
             actions |= {"5": lambda: None, "0": partial(self._choose, question, whole)}
+        elif question.level == "interval" and self._typed in (".2", ".7"):  # quarters
+            actions["5"] = _refuse_fraction
         if question is ALIGNMENT:
             actions |= {key: partial(sitting.toggle, fault) for key, fault in FAULT_KEYS.items()}
         return actions
@@ -254,5 +273,5 @@ class ItemPage(QWidget):
         actions, text = self._actions(), event.text().lower()
         action = actions.get(event.key()) or actions.get(text)
         if action and not event.isAutoRepeat():
-            self._after_point = text in (".", ",") and self.sitting.item.kind == "score"
+            self._typed = self._typed[-1:] + (text.replace(",", ".") or " ")
             self._do(action)

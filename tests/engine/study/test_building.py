@@ -7,12 +7,15 @@ import pytest
 from engine import FineMotionError, Script, Step
 from engine.humanml3d import body
 from engine.motion.editing import moved_to
+from engine.planning.chat import Reply
 from engine.study.building import Setup, build_motion_study, build_prompt_study
 from engine.study.methods import MODES, Checkpoint, Folder, with_mode
 from engine.study.sources import read_prompts
 from engine.study.store import Study
 from tests.motions import apart, gesturing, posed
 from tests.studies import TABLE, by_height, motion_folder, motion_study, prompt_study
+from trainer.expanding.journal import REPLIES, Journal
+from trainer.expanding.prompts import designs
 
 
 @pytest.fixture
@@ -139,3 +142,43 @@ def test_a_prompt_study_asks_about_code_only_where_there_is_some(tmp_path):
     replies.write_text('{"design": "P8", "reply": "x"}')
     with pytest.raises(FineMotionError, match='line 1: there is no "caption"'):
         build_prompt_study(Setup(tmp_path / "c.fmstudy"), replies)
+
+
+def test_a_prompts_own_file_is_not_taken_for_anothers_seed(build, tmp_path):
+    folder = motion_folder(tmp_path / "b", ["hop", "hop_1"])
+    table = "name,description\nhop,He hops.\nhop_1,He hops once."
+    with build([Folder("b", folder)], table, seeds=[1]) as study:
+        assert [sample.seed for sample in study.design.samples] == [None, None]
+
+
+def test_a_name_that_lost_its_zeros_in_a_spreadsheet_is_explained(build, tmp_path):
+    folder = motion_folder(tmp_path / "b", ["000021"])
+    with pytest.raises(FineMotionError, match="000021 lost its zeros"):
+        build([Folder("b", folder)], "name,description\n21,He hops.")
+
+
+def journal(folder, design, texts):
+    """As the data set builder writes it."""
+    written = Journal(folder, designs()[design], "stub")
+    for number, text in enumerate(texts):
+        written.add(f"caption {number}", Reply(text, "", False, None), 0.0)
+    return folder / REPLIES
+
+
+@pytest.mark.parametrize(("wanted", "items"), [(2, 4), (3, 6), (5, 8)])
+def test_a_sample_takes_first_the_captions_that_all_designs_were_given(tmp_path, wanted, items):
+    journal(tmp_path, "P8", ["He goes."] * 40)
+    replies = journal(tmp_path, "P2", ["He walks."] * 3)
+    summary = build_prompt_study(Setup(tmp_path / "a.fmstudy", most_prompts=wanted), replies)
+    assert f"prompts: {wanted}, methods: 2, items: {items}," in summary
+
+
+def test_the_builders_replies_are_shown_without_drafts_and_their_code_is_found(tmp_path):
+    step, draft = "<step 1: go>Arm(s) swing.</step 1: go>", "<think>No pseudo-code. " * 1000
+    coded = [designs()["P8"].examples[1]["reply"], f"{step}\n\n<step 1: go>SWING arms</step 1: go>"]
+    replies = journal(tmp_path, "P8", [*coded, f"{draft}</think>\n{step}", draft])
+    summary = build_prompt_study(Setup(path := tmp_path / "a.fmstudy"), replies)
+    assert summary.endswith("left out: 1")
+    with Study(path) as study:
+        shown = [(sample.reply, sample.has_code) for sample in study.design.samples]
+    assert shown == [(coded[0], True), (coded[1], True), (step, False)]

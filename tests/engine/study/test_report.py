@@ -7,10 +7,10 @@ import pytest
 from engine.study import report
 from engine.study.building import Setup, build_motion_study
 from engine.study.design import Answer
-from engine.study.methods import Checkpoint
+from engine.study.methods import Checkpoint, Folder
 from engine.study.results import Results
 from engine.study.store import Study
-from tests.studies import by_height, motion_study
+from tests.studies import by_height, motion_folder, motion_study
 
 MARKUP = "<script>alert(1)</script><img src=x>"
 
@@ -69,3 +69,16 @@ def test_each_prompt_weighs_the_same_and_unfinished_answers_nothing(tmp_path):
 def test_a_study_with_no_answers_has_a_report(tmp_path):
     with Study(motion_study(tmp_path / "a.fmstudy", ["score", "preference", "alignment"])) as study:
         assert [row["alpha"] for row in rows(files_of(study)["agreement.csv"])] == [""] * 4
+
+
+def test_each_opponent_weighs_the_same_in_a_win_rate(tmp_path):
+    (prompts := tmp_path / "p.csv").write_text("description\nHe bows.")
+    folder, setup = motion_folder(tmp_path / "real", ["1"]), Setup(tmp_path / "a.fmstudy")
+    methods = [Folder("a", folder), Folder("b", folder), Checkpoint("c")]
+    build_motion_study(setup, prompts, methods, ["preference"], range(3), by_height)
+    with Study(setup.path) as study:
+        for place, item in enumerate(study.design.items):  # a beats b, and c beats both
+            beats_b = item.samples == (0, 1)
+            study.save(study.rater("A"), place, Answer({"preference": float(beats_b)}))
+        rates = [float(row["win rate"]) for row in rows(files_of(study)["win_rates.csv"])]
+    assert rates == [0.5, 0, 1]

@@ -158,3 +158,37 @@ def test_errors_belong_to_partial_alignment(tmp_path):
         sitting.toggle("mismatch")
         sitting.choose(ALIGNMENT, 2)
         assert sitting.answer == Answer({"alignment": 2})
+
+
+def test_two_sittings_of_one_rater_add_to_each_others_answers(path):
+    with Study(path) as study, Study(path) as again:
+        first, second = Sitting(study, "A"), Sitting(again, "A")
+        for sitting, question in ((first, TEXT), (second, QUALITY)):
+            sitting.watched()
+            sitting.choose(question, 4)
+        first.comment("fine")
+        (saved,) = study.answers().values()
+    assert saved.answer == Answer({"text": 4, "quality": 4}, comment="fine")
+
+
+def test_a_name_is_known_however_its_letters_are_encoded(path):
+    with Study(path) as study:
+        assert study.rater("Caf\u00e9") == study.rater("cafe\u0301")
+        joined = "\u0645\u06cc\u200c\u0631\u0648\u062f"  # Persian spelling needs the non-joiner
+        rater = study.rater(joined)
+        assert study.raters()[rater] == joined
+        with pytest.raises(FineMotionError, match="printable"):
+            study.rater("\u200c")
+
+
+def test_a_file_that_is_moved_while_open_says_so(path):
+    with Study(path) as study:
+        rater = study.rater("A")
+        path.rename(path.with_stem("elsewhere"))
+        with pytest.raises(FineMotionError, match="moved or replaced"):
+            study.save(rater, 0, Answer({"text": 3}))
+
+
+def test_a_file_that_comes_back_unrated_is_pointed_out(path):
+    with Study(path) as study:
+        assert merge(study, [unrated := copy(path, "x")]) == [f"{unrated} holds no answers"]

@@ -10,7 +10,7 @@ from finemotion_studio.rating.create_dialog import CreateDialog
 from finemotion_studio.rating.panel import Panel
 from finemotion_studio.rating.results_window import ResultsWindow
 from tests.motions import apart
-from tests.studies import motion_folder, prompt_study
+from tests.studies import motion_folder, motion_study, prompt_study
 
 TABLE = "group,description,steps\nbasic,A person bows.,He bows. (1 s) | He stands. (0.5 s)\n"
 
@@ -70,3 +70,14 @@ def test_a_panel_beside_the_studio_keeps_its_keys(studio, qtbot, tmp_path):
     studio.keys("A", "Return", "1", "S", "Backspace", settle=False)
     assert panel.page.sitting.answer.values == {"description": 1}
     panel.close()
+
+
+def test_a_rater_can_be_left_out_of_the_results(command, tmp_path):
+    with Study(path := motion_study(tmp_path / "a.fmstudy")) as study:
+        for name, value in (("A", 4), ("Trial run", 1)):
+            study.save(study.rater(name), 0, Answer({"text": value, "quality": value}))
+    assert "2.50" in command("results", path)
+    said = command("results", path, "--without", "trial RUN")
+    assert "4.00" in said and "2.50" not in said and "Left out: Trial run" in said
+    with pytest.raises(FineMotionError, match="unknown rater 'trail run'"):
+        command("results", path, "--without", "trail run")

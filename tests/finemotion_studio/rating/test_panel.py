@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.study.design import Answer
 from engine.study.results import Results
+from engine.study.sitting import Sitting
 from engine.study.store import Study
 from tests.finemotion_studio.rating.raters import press, watch
 from tests.motions import posed
@@ -57,6 +58,38 @@ def test_scores_as_people_type_them(sit, path, keys, score):
     watch(panel := sit(motion_study(path)))
     press(panel, *keys)
     assert [answer.values for answer in saved(path)] == [{"text": score}] * bool(score)
+
+
+@pytest.mark.parametrize("typed", ["4.2", "4,75"])
+def test_a_score_between_the_halves_is_not_taken_for_its_last_digit(sit, path, typed):
+    watch(panel := sit(motion_study(path)))
+    press(panel, typed)
+    assert saved(path) == [Answer({"text": 4.5})]
+    assert "in halves" in panel.page.message.text()
+    press(panel, "4")
+    assert saved(path) == [Answer({"text": 4})]
+
+
+def test_a_comment_stays_with_its_item_when_the_window_closes_between_blocks(sit, path):
+    panel = sit(motion_study(path, ["preference", "score"], "description\nHe bows."))
+    press(panel, "cstiff", ENTER, "s")
+    assert panel.instructions.isVisible()
+    panel.close()
+    assert saved(path) == [Answer(comment="stiff", skipped=True)]
+
+
+def test_a_forgotten_second_window_wipes_nothing(sit, path):
+    forgotten = sit(prompt_study(path))
+    with Study(path) as study:
+        other = Sitting(study, "A")
+        for question in other.design.questions(other.item):
+            other.choose(question, 2)
+        other.comment("clear")
+    before = saved(path)
+    press(forgotten, "s")
+    assert saved(path) == before
+    press(forgotten, Key.Key_Backspace)
+    assert forgotten.page.comment.text() == "clear" and forgotten.page.progress.value() == 1
 
 
 def test_comment_skip_back_and_change(sit, path):
