@@ -103,7 +103,10 @@ class Clip:
         return replace(self, root=self.root * (0.0, 1.0, 0.0))
 
     def save(
-        self, path: str | PathLike[str], character: "Character | None" = None, **options: Any
+        self,
+        path: str | PathLike[str],
+        character: "Character | str | PathLike[str] | None" = None,
+        **options: Any,
     ) -> None:
         """Write the format that the suffix names. `options` are those of `ExportOptions`."""
         from engine.export import ExportOptions, export

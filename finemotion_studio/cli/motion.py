@@ -177,9 +177,9 @@ def add_commands(commands: Any) -> None:
     batch.set_defaults(run=_batch)
 
     convert = commands.add_parser(
-        "convert", parents=[output, saving], help="export any humanoid BVH"
+        "convert", parents=[output, saving], help="export any humanoid BVH or HumanML3D .npy"
     )
-    convert.add_argument("inputs", type=Path, nargs="+", metavar="IN.bvh", help="each is a take")
+    convert.add_argument("inputs", type=Path, nargs="+", metavar="IN", help="each is a take")
     convert.set_defaults(run=_convert)
 
     bones = commands.add_parser("bones", help="print how a character's bones are mapped")
