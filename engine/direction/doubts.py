@@ -1,5 +1,7 @@
 """Steps that the model may not know how to do, and what it knows that is nearest."""
 
+import numpy as np
+
 from engine import repeats
 from engine.direction.acts import Interpreter
 from engine.model.language import Language
@@ -18,10 +20,10 @@ def doubts(script: Script, language: Language) -> dict[int, str]:
         if len(act.places) > 1:  # the steps bear each other out
             continue
         place, part = parts[act.places.start]
-        odds = language.read(part.text).actions
-        likeliest = 1 + odds[1:].argsort()[: -_NEAREST - 1 : -1]
+        reading, names = language.read(part.text), language.vocabulary.actions[1:]
         # Two near twins, such as "walk" and "walk_fast", may share the vote between them.
-        if not act.label.action or odds[likeliest[:2]].sum() < _SURE:
-            nearest = ", ".join(language.vocabulary.actions[n].replace("_", " ") for n in likeliest)
+        if not act.label.action or np.sort(reading.actions[1:])[-2:].sum() < _SURE:
+            order = (reading.likeness + reading.actions)[1:].argsort()[::-1][:_NEAREST]
+            nearest = ", ".join(names[n].replace("_", " ") for n in order)
             found[place] = f"the model does not know step {place + 1} (nearest: {nearest})"
     return found

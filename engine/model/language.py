@@ -26,6 +26,7 @@ class Reading:
     phases: np.ndarray  # [actions, phases], for each action the odds of being that part of it
     arms: np.ndarray  # odds of each of `Vocabulary.arms`, main or not
     sides: np.ndarray
+    likeness: np.ndarray  # of its wording to that of each action
     times: int | None
     stated_s: float | None
 
@@ -46,7 +47,8 @@ class Language:
         logits = self._reader(mean[None], reader.terms([words]))
         body, arms, sides, phases = (each[0].softmax(dim=-1).numpy() for each in logits)
         actions = np.r_[body[0] * arms[0], body[1:], body[0] * arms[1:]]
-        return Reading(words, mean, actions, phases, arms, sides, times, stated_s)
+        likeness = self._reader.likeness(mean[None])[0].numpy()
+        return Reading(words, mean, actions, phases, arms, sides, likeness, times, stated_s)
 
     def _description(self, words: str) -> Tensor:
         """[tokens, 512] with the end token first; no tokens if there are no words."""

@@ -11,6 +11,7 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from engine.model import text
@@ -54,10 +55,16 @@ class StepReader(nn.Module):
             nn.Dropout(0.3),
             nn.Linear(hidden, sum(self.sizes)),
         )
+        self.centres: Tensor  # for each action, the direction of its wording in CLIP's space
+        self.register_buffer("centres", torch.zeros(body + arms - 1, text.WIDTH))
         # A lifted knee is all of one action and the opening of another, so each action has its
         # own phases, on top of those that any action would have.
         self.phases = nn.Linear(hidden, len(PHASES))
         self.own_phases = zeroed(nn.Linear(hidden, (body + arms - 1) * len(PHASES), bias=False))
+
+    def likeness(self, means: Tensor) -> Tensor:
+        """[texts, actions] cosines. For a text that names no action, the logits are mere noise."""
+        return functional.normalize(self.norm(means)) @ self.centres.T
 
     def forward(self, means: Tensor, terms: Tensor) -> tuple[Tensor, ...]:
         """Logits of body action, arms action, side, and [texts, actions, phases] phase."""

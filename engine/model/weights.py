@@ -11,6 +11,7 @@ from torch import Tensor
 
 from engine.errors import FineMotionError
 from engine.files import write_bytes
+from engine.model import text
 from engine.model.network import Network, NetworkConfig
 from engine.model.vocabulary import PHASES, SIDES
 
@@ -31,6 +32,7 @@ def upgraded(tensors: dict[str, Tensor], version: int) -> dict[str, Tensor]:
         outputs, hidden = tensors["reader.judge.4.weight"].shape
         actions = outputs - len(SIDES) - 1
         tensors = tensors | {
+            "reader.centres": torch.zeros(actions, text.WIDTH),
             "reader.phases.weight": torch.zeros(len(PHASES), hidden),
             "reader.phases.bias": torch.tensor([5.0 * (each == "whole") for each in PHASES]),
             "reader.own_phases.weight": torch.zeros(actions * len(PHASES), hidden),

@@ -60,6 +60,15 @@ def fit_reader(network: Network, pack: Pack, steps: int) -> None:
         optimiser.step()
         schedule.step()
     model.eval()
+    # Short texts for one whole action say most plainly what it is.
+    plain = [
+        n
+        for n, p in enumerate(pack.phrases)
+        if p.phase == "whole" and not all(p.label[:2]) and len(p.text.split()) < 10
+    ]
+    actions = targets[plain, 4]
+    sums = torch.zeros_like(model.centres).index_add(0, actions, model.norm(means[plain]))
+    model.centres[actions.unique()] = functional.normalize(sums)[actions.unique()]
 
 
 @torch.no_grad()

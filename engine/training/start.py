@@ -28,6 +28,7 @@ def _rows(vocabulary: Vocabulary) -> dict[str, list[object]]:
         "text.meanings": [*product(names, SIDES)],
         "reader.judge.4.weight": [*names, *product(["side"], SIDES)],
         "reader.judge.4.bias": [*names, *product(["side"], SIDES)],
+        "reader.centres": [*vocabulary.actions],
         "reader.own_phases.weight": [*product(vocabulary.actions, PHASES)],
     }
 

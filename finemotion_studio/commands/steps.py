@@ -92,7 +92,9 @@ def step_menu(window: "Window") -> Menu:
 
     def add() -> None:
         place = session.insertion_place
-        if session.edit(edits.spliced, place, place, [Step("", "A person stands still.")]):
+        if session.edit(
+            edits.spliced, place, place, [Step("stand still", "A person stands still.")]
+        ):
             table.edit_cell(some()[0], TEXT)
 
     def split() -> None:

@@ -14,6 +14,8 @@ def _rgb(colour: str) -> np.ndarray:
 
 def line(points: np.ndarray, colour: str, camera: Camera, weight: float = 1.0) -> Paint:
     """A ribbon through [points, 2] places. Seen edge on, it stands up to stay visible."""
+    cells = np.round(points / 0.04)  # a figure that stands would make the ribbon flicker about
+    points = points[np.r_[True, (cells[1:-1] != cells[:-2]).any(axis=1), True]]
     ahead = np.gradient(points, axis=0)
     across = ahead[:, ::-1] * (1, -1) / np.linalg.norm(ahead, axis=1, keepdims=True).clip(1e-9)
     across = np.insert(across, 1, 0, axis=1) if camera.pitch else np.array([0.0, 1, 0])

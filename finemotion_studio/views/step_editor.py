@@ -42,6 +42,8 @@ class TextEditor(QPlainTextEdit):
         self.completer = QCompleter(self._offered, self)
         self.completer.setWidget(self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.completer.setMaxVisibleItems(12)
+        self.popup.setObjectName("suggestions")
         self.completer.activated.connect(self._take)
 
     @property

@@ -41,6 +41,8 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0 }}
 QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
     border: 1px solid #686e79; border-radius: 2px; background: {BASE}
 }}
+TextEditor {{ border: 1px solid {ACCENT} }}
+QListView#suggestions {{ background: {RAISED}; border: 1px solid {LINE}; padding: 3px }}
 QStatusBar::item {{ border: none }}
 QToolTip {{ background: {RAISED}; color: {TEXT}; border: 1px solid {LINE}; padding: 3px }}
 """

@@ -90,7 +90,7 @@ def test_speed_and_size(generator):
 def test_the_unknown_is_owned_up_to(generator):
     doubts = generator.doubts(script("He plays the piano.", "He plays the theremin underwater."))
     assert list(doubts) == [1]
-    assert "nearest: " in doubts[1]
+    assert "piano" in doubts[1]
 
 
 def test_a_detailed_list_is_completed_from_its_description(done):

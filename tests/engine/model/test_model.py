@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -73,7 +74,7 @@ def test_weights_that_are_too_new_or_not_weights_are_refused(tmp_path):
 
 
 def as_format_1(tensors):
-    return {name: each for name, each in tensors.items() if "phases" not in name}
+    return {name: each for name, each in tensors.items() if not re.search("phases|centres", name)}
 
 
 def test_weights_of_format_1_still_generate(generator, tmp_path):

@@ -1,6 +1,7 @@
 """The real loop, on a tiny network."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -109,7 +110,9 @@ def test_a_checkpoint_of_format_1_resumes(built, tmp_path):
     run.train(stop=lambda: run.step == 3)
     saved = torch.load(tmp_path / loop.CHECKPOINT) | {"version": 1}
     for key in ("network", "averaged"):
-        saved[key] = {name: each for name, each in saved[key].items() if "phases" not in name}
+        saved[key] = {
+            n: each for n, each in saved[key].items() if not re.search("phases|centres", n)
+        }
     torch.save(saved, tmp_path / loop.CHECKPOINT)
     assert loop.Run.resume(built.pack, tmp_path, CPU).train_step() == run.train_step()
 
