@@ -13,7 +13,7 @@ from engine.motion import editing
 from engine.motion.clip import DEFAULT_FPS, Clip, Span
 from engine.motion.rotations import about_y
 
-_EASE = 5  # of the model's frames, on either side of a key pose
+_EASE = (5, 14)  # of the model's frames, on either side of a key pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +65,11 @@ def eased_into_poses(motion: np.ndarray, keys: dict[int, Clip], clock: np.ndarra
     for frame in frames:
         beside = [n for n in (frame - 1, frame + 1) if 0 <= n < len(motion)]
         short = (motion[frame] - motion[beside].mean(axis=0)) * features.POSE
-        around = np.setdiff1d(np.arange(len(motion))[max(0, frame - _EASE) : frame + _EASE], frames)
-        motion[around] += np.outer(np.cos((around - frame) * np.pi / (2 * _EASE)) ** 2, short)
+        # A pose far from what the words ask for needs longer to get into and out of.
+        ease = min(np.interp(np.linalg.norm(short), (0.5, 4), _EASE), room_around(frame, frames))
+        away = np.abs(np.arange(len(motion)) - frame) / ease
+        around = (away > 0) & (away < 1)
+        motion[around] += np.outer(np.cos(away[around] * np.pi / 2) ** 2, short)
     return motion
 
 

@@ -8,7 +8,7 @@ from engine.model.network import Network
 from engine.training.samples import Batch
 
 _CHANGE_WEIGHT = 2.0
-# A nod is so small a part of the features that it would otherwise be the last thing learnt.
+# The head is so small a part of the features that it would otherwise be the last thing learnt.
 _HEAD, _HEAD_GAIN = features.columns_of("Neck", "Head"), 5.0
 
 

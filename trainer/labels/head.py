@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from trainer.labels.body import Body, reversals, runs
+from trainer.labels.body import Body, runs
 from trainer.labels.segment import Found
 
 
@@ -25,17 +25,4 @@ def looking(body: Body) -> Iterator[Found]:
                     yield Found(action, frames, "arms")
 
 
-def nodding_and_shaking(body: Body) -> Iterator[Found]:
-    up, left = (body.smooth(np.abs(body.rate(a)), 0.3) for a in (body.gaze_up, body.gaze_left))
-    for action, angle, aside, along, across in (
-        ("nod", body.gaze_up, body.gaze_left, up, left),
-        ("shake_head", body.gaze_left, body.gaze_up, left, up),
-    ):
-        going = body.upright & (body.speed < 0.3) & (along > 35) & (along > 2 * across)
-        for frames in runs(going & (np.abs(aside) < 20), body.frames(1.3)):
-            least = max(3, 1.3 * (frames.stop - frames.start) / body.fps)
-            if reversals(angle[frames], 14) >= least and abs(angle[frames].mean()) < 15:
-                yield Found(action, frames, "arms")
-
-
-DETECTORS = (looking, nodding_and_shaking)
+DETECTORS = (looking,)
