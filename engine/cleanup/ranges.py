@@ -6,7 +6,6 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from engine.cleanup.hinges import straighten
 from engine.motion.clip import Clip
 from engine.motion.rotations import unit
 from engine.motion.skeleton import BONES, NAMES, side_of
@@ -42,9 +41,9 @@ def swing_and_twist(local_rotations: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return (turns * Rotation.from_rotvec(-twist[..., None] * _AXES)).as_rotvec(), twist
 
 
-def _limited(angles: np.ndarray, most: np.ndarray) -> np.ndarray:
-    beyond = (np.abs(angles) - (most - _SOFTNESS)).clip(0)
-    return angles - np.sign(angles) * (beyond - _SOFTNESS * np.tanh(beyond / _SOFTNESS))
+def _limited(angles: np.ndarray, most: np.ndarray, softness: float) -> np.ndarray:
+    beyond = (np.abs(angles) - (most - softness)).clip(0)
+    return angles - np.sign(angles) * (beyond - softness * np.tanh(beyond / softness))
 
 
 def _unflipped(twist: np.ndarray, fps: float) -> np.ndarray:
@@ -54,12 +53,12 @@ def _unflipped(twist: np.ndarray, fps: float) -> np.ndarray:
     return twist + near * (gaussian_filter1d(twist, 0.1 * fps, axis=0, mode="nearest") - twist)
 
 
-def within_range(clip: Clip) -> Clip:
-    clip = straighten(clip)
+def within_range(clip: Clip, softness: float = _SOFTNESS) -> Clip:
+    """A joint is held back from `softness` radians short of its limit."""
     swing, twist = swing_and_twist(clip.local_rotations)
     size = np.linalg.norm(swing, axis=-1)
-    new_size = _limited(size, LIMITS[:, 0])
-    new_twist = _unflipped(_limited(twist, LIMITS[:, 1]), clip.fps)
+    new_size = _limited(size, LIMITS[:, 0], softness)
+    new_twist = _unflipped(_limited(twist, LIMITS[:, 1], softness), clip.fps)
     changed = (size != new_size) | (twist != new_twist)
     changed[:, 0] = False  # the Hips turn freely
     swung = Rotation.from_rotvec((unit(swing) * new_size[..., None])[changed])

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from engine.cleanup.feet import plant_feet
+from engine.cleanup.hinges import straighten
 from engine.cleanup.ranges import within_range
 from engine.direction import pinning
 from engine.model import features
@@ -18,15 +19,20 @@ def _played(curve: CubicSpline, clock: np.ndarray) -> tuple[Clip, np.ndarray]:
     motion = curve(clock)
     motion[:, features.RATES] *= np.gradient(clock)[:, None] * DEFAULT_FPS / features.FPS
     clip, contacts = features.decode(motion, DEFAULT_FPS)
-    return within_range(clip), contacts
+    return within_range(straighten(clip)), contacts
+
+
+def _planted(clip: Clip, contacts: np.ndarray, keep_path: bool = False) -> Clip:
+    """Turning a leg to hold its foot can take a hip or ankle past its limit again."""
+    return within_range(plant_feet(clip, contacts, keep_path), softness=0.01)
 
 
 def finish(motion: np.ndarray, clock: np.ndarray, path: pinning.Path | None = None) -> Clip:
     """`motion` is [frames, width]. `clock` gives its frame for each frame of the clip."""
     clip, contacts = _played(CubicSpline(np.arange(len(motion)), motion), clock)
     if not path:
-        return plant_feet(clip, contacts)
-    clip = plant_feet(pinning.on_path(clip, path), contacts, keep_path=True)
+        return _planted(clip, contacts)
+    clip = _planted(pinning.on_path(clip, path), contacts, keep_path=True)
     return pinning.at_target(clip, path)
 
 
@@ -38,7 +44,7 @@ def finish_loop(motion: np.ndarray, clock: np.ndarray, keep_facing: bool) -> Cli
         lap[:, turn] -= motion[:, turn].mean()
     laps, frames = np.divmod(np.arange(-_LOOP_MARGIN, len(clock) + _LOOP_MARGIN), len(clock) - 1)
     curve = CubicSpline(np.arange(len(lap)), lap, bc_type="periodic")
-    long = plant_feet(*_played(curve, (laps + clock[frames] / clock[-1]) * len(motion)))
+    long = _planted(*_played(curve, (laps + clock[frames] / clock[-1]) * len(motion)))
     clip = editing.cut(long, _LOOP_MARGIN, _LOOP_MARGIN + len(clock) - 1)
     origin, _ = features.decode(motion[:1], DEFAULT_FPS)
     return editing.moved_to(clip, origin)
