@@ -111,7 +111,8 @@ class Session(QObject):
     @property
     def places(self) -> list[int]:
         """The rows that are selected."""
-        return [n for n, step in enumerate(self.document.plan.steps) if step.id in self.selection]
+        places = self.document.plan.places
+        return sorted(places[key] for key in self.selection if key in places)
 
     @property
     def insertion_place(self) -> int:
@@ -156,10 +157,9 @@ class Session(QObject):
 
     def change_step(self, step_id: str, **changes: object) -> bool:
         def change(plan: Plan) -> Plan:
-            places = [n for n, step in enumerate(plan.steps) if step.id == step_id]
-            if not places:
+            if (place := plan.places.get(step_id)) is None:
                 raise FineMotionError("that step is no longer in the list")
-            return edits.put(plan, places[0], replace(plan.steps[places[0]], **changes))  # type: ignore[arg-type]
+            return edits.put(plan, place, replace(plan.steps[place], **changes))  # type: ignore[arg-type]
 
         return self.edit(change)
 
@@ -169,8 +169,8 @@ class Session(QObject):
         plan, motion = self.document.plan, self.document.state.motion
         if len(self.places) == 1:
             return plan.steps[self.places[0]]
-        playing = motion.step_at(self.playback.frame).id if motion else None
-        return next((step for step in plan.steps if step.id == playing), None)
+        playing = motion.step_at(self.playback.frame).id if motion else ""
+        return plan.steps[plan.places[playing]] if playing in plan.places else None
 
     def set_route(self, step: Step, route: Route | None) -> None:
         self.change_step(step.id, route=route)

@@ -35,10 +35,13 @@ _AXES = unit(BONES)
 
 def swing_and_twist(local_rotations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """[frames, 22, 3] rotation vectors across each bone, and [frames, 22] radians about it."""
-    turns = Rotation.from_matrix(local_rotations, assume_valid=True)
-    quats = turns.as_quat(canonical=True)
-    twist = 2 * np.arctan2((quats[..., :3] * _AXES).sum(axis=-1), quats[..., 3])
-    return (turns * Rotation.from_rotvec(-twist[..., None] * _AXES)).as_rotvec(), twist
+    aimed = np.einsum("fjab,jb->fja", local_rotations, _AXES)
+    across = np.cross(_AXES, aimed)
+    swing = np.arctan2(np.linalg.norm(across, axis=-1), (aimed * _AXES).sum(axis=-1))
+    # These are a quaternion's vector and scalar parts, but for a common factor.
+    vector = local_rotations[..., [2, 0, 1], [1, 2, 0]] - local_rotations[..., [1, 2, 0], [2, 0, 1]]
+    scalar = 1 + np.einsum("fjaa->fj", local_rotations)
+    return unit(across) * swing[..., None], 2 * np.arctan2((vector * _AXES).sum(axis=-1), scalar)
 
 
 def _limited(angles: np.ndarray, most: np.ndarray, softness: float) -> np.ndarray:

@@ -35,6 +35,11 @@ class Plan:
         return tuple(step for step in self.steps if step.id not in self.off)
 
     @cached_property
+    def places(self) -> dict[str, int]:
+        """Each step's row, by its id."""
+        return {step.id: place for place, step in enumerate(self.steps)}
+
+    @cached_property
     def performance(self) -> tuple[bool, list[object]]:
         """All that must be the same for motion to be kept."""
         return self.loop, [_performed(step) for step in self.active]

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 from finemotion_studio.views import theme
-from finemotion_studio.views.step_model import NUMBER, TEXT, Index, StepModel
+from finemotion_studio.views.step_model import NAME, NUMBER, TEXT, Index, StepModel
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -116,7 +116,8 @@ class StepDelegate(QStyledItemDelegate):
         return super().eventFilter(editor, event)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return super().sizeHint(option, index) + QSize(0, 10)
+        wraps = index.column() in (NAME, TEXT)
+        return super().sizeHint(option, index) + QSize(0, 10) if wraps else QSize()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
