@@ -127,3 +127,14 @@ def test_an_action_that_becomes_one_of_the_arms_keeps_what_was_learnt(built):
     assert "squat" not in new.body
     rows = 3 * old.body.index("squat"), 3 * (len(new.body) + new.arms.index("squat"))
     assert torch.equal(earlier.text.meanings[rows[0]], network.text.meanings[rows[1]])
+
+
+def test_a_pack_of_format_1_opens(built, tmp_path):
+    """Its phrases have no phase, and its labels one side."""
+    save_pack(built.pack, path := tmp_path / "pack.npz")
+    with np.load(path) as file:
+        arrays = dict(file)
+    index = json.loads(arrays["index"].tobytes()) | {"version": 1}
+    index["phrases"] = [(text, label[:3], split) for text, label, split, _ in index["phrases"]]
+    np.savez(path, **arrays | {"index": np.frombuffer(json.dumps(index).encode(), np.uint8)})
+    assert load_pack(path).phrases == [replace(p, phase="whole") for p in built.pack.phrases]
