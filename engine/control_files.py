@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from engine.controls import MOST_POSES, KeyPose, Route
+from engine.controls import KeyPose, Route, check_pose_count
 from engine.errors import FineMotionError, located
 from engine.json_fields import check_keys, text_field
 from engine.script import Step
@@ -35,8 +35,7 @@ def poses_from_json(fields: dict[str, Any], folder: Path | None) -> tuple[KeyPos
     items = fields.get("poses") or []
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise FineMotionError('"poses" must be a list such as [{"file": "pose.bvh", "frame": 0}]')
-    if len(items) > MOST_POSES:
-        raise FineMotionError(f"a step has {len(items)} poses; the limit is {MOST_POSES}")
+    check_pose_count(len(items))  # before any of their files is read
     if not items:
         return ()
     from engine.formats import load  # slow to import

@@ -63,3 +63,8 @@ class Route:
         if self.facing is not None:
             _numbers([self.facing], 1, 3600, "the facing must be a number of degrees")
         object.__setattr__(self, "points", points)
+
+
+def check_pose_count(count: int) -> None:
+    if count > MOST_POSES:
+        raise FineMotionError(f"a step has {count} poses; the limit is {MOST_POSES}")

@@ -34,3 +34,10 @@ def write_bytes(path: Path, content: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise FineMotionError(f"cannot write {path}: {error.strerror}") from error
+
+
+def check_version(version: int, newest: int, file: Path | str) -> None:
+    if version > newest:
+        raise FineMotionError(
+            f"{file} is in format {version} and this program reads up to {newest}; update it"
+        )

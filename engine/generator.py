@@ -22,7 +22,7 @@ from engine.model.sampler import Sampling
 from engine.model.text import TextEncoder
 from engine.model.vocabulary import SIDES, Vocabulary
 from engine.motion.clip import DEFAULT_FPS, Clip
-from engine.script import Script
+from engine.script import Script, check_loop
 
 
 class Generator:
@@ -55,8 +55,8 @@ class Generator:
 
     def generate(self, script: Script, seed: int = 0, loop: bool = False) -> Clip:
         """A cleaned-up clip at 30 fps. With `loop`, its end runs on into its start."""
-        if loop and any(step.route for step in script.steps):
-            raise FineMotionError("a loop cannot follow a path, as each lap starts somewhere new")
+        if loop:
+            check_loop(script.steps)
         return self._routed(self._performance(script, seed, {}).whole(loop), script, seed, ())
 
     def regenerate(

@@ -1,10 +1,11 @@
 """What the user asks for: one sentence, and the steps that spell it out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Real
 from uuid import uuid4
 
-from engine.controls import MOST_POSES, KeyPose, Route
+from engine.controls import KeyPose, Route, check_pose_count
 from engine.errors import FineMotionError
 
 SHORTEST_STEP_S = 0.2
@@ -42,8 +43,7 @@ class Step:
         if not self.text.strip():
             raise FineMotionError("a step has no text")
         object.__setattr__(self, "poses", tuple(self.poses))
-        if len(self.poses) > MOST_POSES:
-            raise FineMotionError(f"a step has {len(self.poses)} poses; the limit is {MOST_POSES}")
+        check_pose_count(len(self.poses))
         if self.seconds is None:
             return
         if isinstance(self.seconds, bool) or not isinstance(self.seconds, Real):
@@ -75,3 +75,8 @@ class Script:
 def check_length(seconds: float) -> None:
     if seconds > LONGEST_SCRIPT_S:
         raise FineMotionError(f"the steps last {seconds:.0f} s; the limit is {LONGEST_SCRIPT_S:g}")
+
+
+def check_loop(steps: Iterable[Step]) -> None:
+    if any(step.route for step in steps):
+        raise FineMotionError("a loop cannot follow a path, as each lap starts somewhere new")

@@ -1,25 +1,21 @@
 """Starting and ending the Studio."""
 
 import gc
-import os
-import signal
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
 
 from engine.errors import FineMotionError
+from finemotion_studio.desktop import NAME, start_application
 from finemotion_studio.model_process import ModelProcess
 from finemotion_studio.session import Session
 from finemotion_studio.settings import Settings
-from finemotion_studio.views import dialogs, theme
+from finemotion_studio.views import dialogs
 from finemotion_studio.views.window import Window
 
-_NAME = "FineMotion Studio"
-_DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 # Slow to import, and not needed for the first picture.
 _LATER = ("engine.motion.clip", "engine.motion.routes", "finemotion_studio.project.suggestions")
 
@@ -27,8 +23,8 @@ _LATER = ("engine.motion.clip", "engine.motion.routes", "finemotion_studio.proje
 def open_window(path: Path | None, process: ModelProcess) -> Window:
     """It is painted first. The model, and any file or recovered work, follow."""
     sys.setswitchinterval(0.001)  # so that painting never waits long for a background thread
-    settings = Settings(platformdirs.user_config_path(_NAME, False) / "settings.ini")
-    session = Session(settings, platformdirs.user_state_path(_NAME, False) / "autosave", process)
+    settings = Settings(platformdirs.user_config_path(NAME, False) / "settings.ini")
+    session = Session(settings, platformdirs.user_state_path(NAME, False) / "autosave", process)
     window = Window(session)
 
     def imported(_: object) -> None:
@@ -51,13 +47,9 @@ def open_window(path: Path | None, process: ModelProcess) -> Window:
 def run(path: Path | None) -> int:
     if path and not path.is_file():
         raise FineMotionError(f"cannot read {path}: there is no such file")
-    if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAYS)):
-        raise FineMotionError(
-            "there is no display to open the Studio on; try `finemotion generate`"
-        )
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    application = QApplication([_NAME])
-    theme.apply(application)
+    application = start_application(
+        "there is no display to open the Studio on; try `finemotion generate`"
+    )
     process = ModelProcess()
     window = open_window(path, process)
     status = application.exec()

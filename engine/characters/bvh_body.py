@@ -10,7 +10,7 @@ from engine.files import read_text
 from engine.formats import bvh
 from engine.formats.scene import Armature, Scene
 from engine.motion.mannequin import SIDE_COLOURS
-from engine.motion.mesh import Mesh, vertex_normals
+from engine.motion.mesh import Mesh, rgb, vertex_normals
 from engine.motion.rig import Match
 from engine.motion.rotations import between
 from engine.motion.skeleton import side_of
@@ -42,9 +42,9 @@ def bone_shapes(armature: Armature, match: Match) -> Mesh:
     points = (_SHAPE * np.c_[widths, lengths, widths][:, None]) @ aims.swapaxes(1, 2)
     positions = (points + rest[owners, None])[:, _FACES].reshape(-1, 3).astype(np.float32)
     joints = np.repeat(owners, _FACES.size)[:, None]
-    paints = np.array([[*bytes.fromhex(SIDE_COLOURS[sides[b]][1:])] for b in range(len(rest))])
+    paints = np.array([rgb(SIDE_COLOURS[sides[b]]) for b in range(len(rest))])
     triangles = np.arange(len(positions)).reshape(-1, 3)
-    colours, weights = (paints[joints[:, 0]] / 255).astype(np.float32), np.ones_like(joints, "f4")
+    colours, weights = paints[joints[:, 0]].astype(np.float32), np.ones_like(joints, "f4")
     return Mesh(
         positions, vertex_normals(positions, triangles), colours, triangles, joints, weights
     )

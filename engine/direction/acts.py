@@ -123,19 +123,19 @@ class Interpreter:
         """A walk that is spelt out foot by foot is one walk, however many feet."""
         last, same = runs[0]
         for places, action in runs[1:]:
-            wholes = all(r.phases[action].argmax() == 0 for r in readings[last.start : places.stop])
-            habit = self._vocabulary.habit(self._vocabulary.actions[action])
-            sides = {r.sides.argmax() for r in readings[last.start : places.stop]}
-            if (
-                action == same
-                and habit.ongoing
-                and not (wholes or (habit.sided and {0, 1} <= sides))
-            ):
+            if action == same and self._goes_on(action, readings[last.start : places.stop]):
                 last = range(last.start, places.stop)
             else:
                 yield last, same
                 last, same = places, action
         yield last, same
+
+    def _goes_on(self, action: int, readings: list[Reading]) -> bool:
+        """Whether these steps are one stretch of an ongoing action, on one side."""
+        habit = self._vocabulary.habit(self._vocabulary.actions[action])
+        wholes = all(each.phases[action].argmax() == 0 for each in readings)
+        both_sides = habit.sided and {0, 1} <= {each.sides.argmax() for each in readings}
+        return habit.ongoing and not (wholes or both_sides)
 
     def _manners(
         self, described: dict[Label, Reading], stepped: set[str]
@@ -191,7 +191,6 @@ class Interpreter:
     def _measured(self, places: range, label: Label, mean: Tensor, readings: list[Reading]) -> Act:
         """With the amounts that the words state, or that are usual for the action."""
         habit, words = self._vocabulary.habit(label.action), " ".join(r.words for r in readings)
-        act = Act(places, label, mean, habit, habit.seconds, keeps=manner.keeps_pose(words))
         tempo = self._modifier(readings, label.action, manner.tempo_in)
         if habit.graded:  # "very slowly" is slower still
             tempo = {0.5: 0.75, 1.5: 1.15}.get(tempo, 1.0)
@@ -213,12 +212,5 @@ class Interpreter:
             seconds /= tempo
         ongoing = habit.ongoing or self._vocabulary.habit(label.arms).ongoing
         times = 1 if ongoing else min(max(each.times or 1 for each in readings), _MOST_TIMES)
-        return replace(
-            act,
-            seconds=seconds,
-            times=times,
-            tempo=tempo,
-            size=size,
-            degrees=degrees,
-            metres=metres,
-        )
+        keeps = manner.keeps_pose(words)
+        return Act(places, label, mean, habit, seconds, times, tempo, size, degrees, metres, keeps)

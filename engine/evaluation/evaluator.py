@@ -15,11 +15,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from engine.errors import FineMotionError
 from engine.evaluation.config import EvaluatorConfig
-from engine.files import write_bytes
+from engine.files import check_version, write_bytes
 from engine.humanml3d.dataset import Statistics, Text
 from engine.humanml3d.features import PARTS, WIDTH
 from engine.humanml3d.texts import words
-from engine.model.weights import check_version
 
 VERSION = 1
 STRIDE = 4  # frames to a step of the motion's GRU

@@ -10,20 +10,13 @@ from safetensors.torch import save
 from torch import Tensor
 
 from engine.errors import FineMotionError
-from engine.files import write_bytes
+from engine.files import check_version, write_bytes
 from engine.model import text
 from engine.model.network import Network, NetworkConfig
 from engine.model.vocabulary import PHASES, SIDES
 
 SHIPPED = Path(str(files("assets") / "studio.safetensors"))
 VERSION = 2
-
-
-def check_version(version: int, newest: int, path: Path) -> None:
-    if version > newest:
-        raise FineMotionError(
-            f"{path} is in format {version} and this program reads up to {newest}; update it"
-        )
 
 
 def upgraded(tensors: dict[str, Tensor], version: int) -> dict[str, Tensor]:

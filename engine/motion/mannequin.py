@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.motion import kinematics
-from engine.motion.mesh import Mesh, vertex_normals
+from engine.motion.mesh import Mesh, rgb, vertex_normals
 from engine.motion.skeleton import HIPS_HEIGHT, JOINT, NAMES, SIDES, side_of
 
 SIDE_COLOURS = {"Left": "#4d94f0", "Right": "#f0823a", "": "#d5d8de"}
@@ -128,7 +128,7 @@ def _assembled(parts: Iterable[_Part]) -> Mesh:
     )
     owners = np.repeat(joints, counts)
     points = (np.vstack(positions) + REST_JOINTS[owners]).astype(np.float32)
-    painted = np.repeat([list(bytes.fromhex(each[1:])) for each in colours], counts, axis=0) / 255
+    painted = np.repeat(list(map(rgb, colours)), counts, axis=0)
     weights = np.ones((len(points), 1), np.float32)
     normals = vertex_normals(points, faces)
     return Mesh(points, normals, painted.astype(np.float32), faces, owners[:, None], weights)

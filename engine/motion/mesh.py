@@ -32,3 +32,8 @@ def vertex_normals(positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
     normals = np.zeros_like(positions)
     np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
     return normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-12)
+
+
+def rgb(colour: str) -> np.ndarray:
+    """[3] from 0 to 1, of "#rrggbb"."""
+    return np.array(list(bytes.fromhex(colour[1:]))) / 255

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from uuid import uuid4
 
 from engine.errors import FineMotionError
-from engine.files import write_bytes
+from engine.files import check_version, write_bytes
 from engine.motion.clip import Clip
 from engine.study import SUFFIX, encoding
 from engine.study.design import Answer, Design, Method, clean_name
@@ -126,11 +126,7 @@ class Study:
         run("PRAGMA trusted_schema = OFF")
         if run("PRAGMA application_id").fetchone()[0] != _APPLICATION:
             raise FineMotionError(f"{self.path} is not a FineMotion study")
-        if (version := run("PRAGMA user_version").fetchone()[0]) > VERSION:
-            raise FineMotionError(
-                f"{self.path} is in format {version} and this program reads up to {VERSION}; "
-                "update it"
-            )
+        check_version(run("PRAGMA user_version").fetchone()[0], VERSION, self.path)
         schema = {sql for (sql,) in run("SELECT sql FROM sqlite_master") if sql}
         require(schema == set(_SCHEMA), "its tables are not those of a study")
         require(run("PRAGMA quick_check(1)").fetchone()[0] == "ok", "its pages are inconsistent")

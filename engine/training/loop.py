@@ -15,10 +15,10 @@ from tqdm import tqdm
 
 from engine.devices import gains_from_bf16
 from engine.errors import FineMotionError
-from engine.files import write_bytes
+from engine.files import check_version, write_bytes
 from engine.model import features
 from engine.model.network import Network, NetworkConfig
-from engine.model.weights import VERSION, check_version, save_weights, upgraded
+from engine.model.weights import VERSION, save_weights, upgraded
 from engine.training.config import TrainingConfig
 from engine.training.loss import flow_loss
 from engine.training.muon import Muon

@@ -14,9 +14,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from engine.errors import FineMotionError
-from engine.files import write_bytes
+from engine.files import check_version, write_bytes
 from engine.model.vocabulary import Label
-from engine.model.weights import check_version
 from engine.motion.clip import Clip
 from engine.motion.skeleton import NAMES
 from engine.training.labels import Action, Description, Phrase, Segment

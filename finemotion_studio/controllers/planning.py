@@ -51,7 +51,7 @@ class Planning(QObject):
 
     def rewrite(self, step: Step, instruction: str) -> None:
         script = Script(self._document.plan.description, self._document.plan.steps)
-        place = [each.id for each in script.steps].index(step.id)
+        place = self._document.plan.places[step.id]
 
         def done(steps: list[Step], _: str) -> None:
             plan = self._document.plan

@@ -8,7 +8,7 @@ from uuid import uuid4
 from engine import repeats
 from engine.errors import FineMotionError
 from engine.planning.builtin import BuiltinPlanner
-from engine.script import SHORTEST_STEP_S, Script, Step
+from engine.script import SHORTEST_STEP_S, Script, Step, check_loop
 from finemotion_studio.project.state import Plan
 
 
@@ -38,8 +38,8 @@ def _locked_pairs(plan: Plan) -> set[tuple[str, ...]]:
 
 
 def _checked(plan: Plan) -> Plan:
-    if plan.loop and any(step.route for step in plan.active):
-        raise FineMotionError("a loop cannot follow a path, as each lap starts somewhere new")
+    if plan.loop:
+        check_loop(plan.active)
     return plan
 
 

@@ -5,7 +5,8 @@ import json
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -15,7 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from engine.errors import FineMotionError
-from engine.files import write_bytes
+from engine.files import check_version, write_bytes
 from engine.script import MOST_STEPS, Script, Step, check_text
 from engine.step_files import step_from_json, step_to_json
 from finemotion_studio.project.state import CHANNELS, Motion, Plan, State, Take
@@ -128,24 +129,29 @@ def _take(fields: Any, read: Callable[[str], bytes], seen: Seen) -> Take:
     )
 
 
-def _state(read: Callable[[str], bytes], name: object) -> State:
+@contextmanager
+def _undamaged(name: Path | str) -> Iterator[None]:
     try:
-        main = json.loads(read(_MAIN))
-        if (version := _field(main, "version", int)) <= VERSION:
-            seen: Seen = {}
-            takes = tuple(_take(fields, read, seen) for fields in _field(main, "takes", list))
-            if len({take.number for take in takes}) < len(takes):
-                raise ValueError("two takes share a number")
-            if not 0 <= (seed := _field(main, "seed", int)) <= LARGEST_SEED:
-                raise ValueError("the seed is out of range")
-            return State(_plan(main["plan"], seen), takes, _field(main, "shown", int), seed)
+        yield
     except (LookupError, FileNotFoundError) as error:
         raise FineMotionError(f"{name} is damaged: a part of it is missing") from error
     except (FineMotionError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise FineMotionError(f"{name} is damaged: {str(error)[:120]}") from error
-    raise FineMotionError(
-        f"{name} is in format {version} and this program reads up to {VERSION}; update it"
-    )
+
+
+def _state(read: Callable[[str], bytes], name: Path | str) -> State:
+    with _undamaged(name):
+        main = json.loads(read(_MAIN))
+        version = _field(main, "version", int)
+    check_version(version, VERSION, name)
+    with _undamaged(name):
+        seen: Seen = {}
+        takes = tuple(_take(fields, read, seen) for fields in _field(main, "takes", list))
+        if len({take.number for take in takes}) < len(takes):
+            raise ValueError("two takes share a number")
+        if not 0 <= (seed := _field(main, "seed", int)) <= LARGEST_SEED:
+            raise ValueError("the seed is out of range")
+        return State(_plan(main["plan"], seen), takes, _field(main, "shown", int), seed)
 
 
 def save_project(state: State, path: Path) -> None:

@@ -1,17 +1,16 @@
 """Opening a study's windows, beside the Studio or with no editor and no model at all."""
 
 import os
-import signal
 import stat
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.errors import FineMotionError
 from engine.study import SUFFIX
-from finemotion_studio.views import theme
+from finemotion_studio.desktop import NAME, start_application
 from finemotion_studio.views.labels import plain_tip, sentence
 
 STUDIES = {"FineMotion study": (SUFFIX,)}
@@ -33,17 +32,12 @@ def open_results(path: Path, parent: QWidget | None = None) -> QWidget:
 
 def run_alone(open_window: Callable[[], QWidget], watched: bool = True) -> int:
     """Unless the error stream is `watched`, a refusal is shown in a box as well."""
-    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, displays)):
-        raise FineMotionError("there is no display to open the study on")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    application = QApplication(["FineMotion Studio"])
-    theme.apply(application)
+    application = start_application("there is no display to open the study on")
     try:
         _window = open_window()  # held, or it would be collected
     except FineMotionError as error:
         if not watched:
-            QMessageBox.warning(None, "FineMotion Studio", plain_tip(sentence(str(error))))
+            QMessageBox.warning(None, NAME, plain_tip(sentence(str(error))))
         raise
     return application.exec()
 

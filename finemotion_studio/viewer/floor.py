@@ -2,14 +2,11 @@
 
 import numpy as np
 
+from engine.motion.mesh import rgb
 from finemotion_studio.viewer.camera import Camera
 from finemotion_studio.viewer.renderer import BACKGROUND, Paint
 
 _CELLS = 12  # either way
-
-
-def _rgb(colour: str) -> np.ndarray:
-    return np.array(list(bytes.fromhex(colour[1:]))) / 255
 
 
 def line(points: np.ndarray, colour: str, camera: Camera, weight: float = 1.0) -> Paint:
@@ -22,7 +19,7 @@ def line(points: np.ndarray, colour: str, camera: Camera, weight: float = 1.0) -
     middles, half = np.insert(points, 1, 0, axis=1), across * weight * 0.007 * camera.half_height
     positions = np.stack([middles - half, middles + half], axis=1).reshape(-1, 3)
     corners = np.arange(len(positions) - 2)[:, None] + (0, 1, 2)
-    return Paint(positions, corners, np.broadcast_to(_rgb(colour), positions.shape))
+    return Paint(positions, corners, np.broadcast_to(rgb(colour), positions.shape))
 
 
 def _cell_size(camera: Camera) -> float:
@@ -36,13 +33,13 @@ def grid(camera: Camera) -> Paint:
     ticks = np.arange(-_CELLS, _CELLS + 1)
     crossings = (np.dstack(np.meshgrid(ticks, ticks)) + np.round(middle / size)) * size
     lines = np.vstack([crossings, crossings.swapaxes(0, 1)])
-    colours = np.tile(_rgb("#575d69"), (*lines.shape[:2], 1))
-    colours[(lines[..., 1] == 0).all(axis=1)] = _rgb("#9a5558")
-    colours[(lines[..., 0] == 0).all(axis=1)] = _rgb("#52739f")
+    colours = np.tile(rgb("#575d69"), (*lines.shape[:2], 1))
+    colours[(lines[..., 1] == 0).all(axis=1)] = rgb("#9a5558")
+    colours[(lines[..., 0] == 0).all(axis=1)] = rgb("#52739f")
     fade = (np.linalg.norm(lines - middle, axis=-1, keepdims=True) / ((_CELLS - 1) * size)).clip(
         0, 1
     )
-    colours += (_rgb(BACKGROUND) - colours) * fade
+    colours += (rgb(BACKGROUND) - colours) * fade
     starts = np.arange(fade.size).reshape(lines.shape[:2])[:, :-1].reshape(-1, 1)
     positions = np.insert(lines, 1, 0, axis=-1).reshape(-1, 3)
     return Paint(positions, np.c_[starts, starts + 1], colours.reshape(-1, 3))
