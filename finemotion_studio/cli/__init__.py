@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from engine.errors import FineMotionError
 from engine.study import SUFFIX as STUDY_SUFFIX
-from finemotion_studio.cli import evaluation, expanding, motion, study, training
+from finemotion_studio.cli import doctor, evaluation, expanding, motion, study, training
 
 
 class _Parser(argparse.ArgumentParser):
@@ -39,6 +39,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     expanding.add_commands(commands)
     evaluation.add_commands(commands)
     study.add_commands(commands)
+    doctor.add_commands(commands)
     if not arguments:
         return _open_studio(None)
     if len(arguments) == 1 and Path(arguments[0]).suffix and not arguments[0].startswith("-"):
@@ -56,4 +57,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"finemotion: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        print("finemotion: interrupted", file=sys.stderr)
         return 130
