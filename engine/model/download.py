@@ -1,20 +1,60 @@
 """CLIP's weights, fetched once into the Hugging Face cache."""
 
-from collections.abc import Callable
+import logging
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from tqdm import tqdm
+from safetensors import SafetensorError, safe_open
 
 from engine.errors import FineMotionError
 
 REPOSITORY, FILE = "timm/vit_base_patch32_clip_224.openai", "open_clip_model.safetensors"
+MEGABYTES = 605
+_FOLDER = "models--" + REPOSITORY.replace("/", "--")
+_CACHE_VARIABLES = ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HOME")
 
 Progress = Callable[[int, int], None]  # bytes so far, bytes in all
 
 
-def _bar(progress: Progress | None) -> type[tqdm]:
+def cache_folder() -> Path:
+    """Where a download goes. Left to itself, the hub would use ~/.cache on every system."""
+    import platformdirs
+    from huggingface_hub import constants
+
+    if any(map(os.environ.get, _CACHE_VARIABLES)):
+        return Path(constants.HF_HUB_CACHE)
+    return platformdirs.user_cache_path("huggingface", False) / "hub"
+
+
+def _is_whole(path: Path) -> bool:
+    """The header says how long the file must be."""
+    try:
+        with safe_open(path, "np"):
+            return True
+    except (SafetensorError, OSError):
+        return False
+
+
+def _copy_in(cache: Path | None) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(REPOSITORY, FILE, cache)
+    return Path(found) if isinstance(found, str) else None
+
+
+def cached_clip() -> Path | None:
+    """A whole copy of ours, or one that another program fetched. It makes no request."""
+    copies = map(_copy_in, (cache_folder(), None))
+    return next((path for path in copies if path and _is_whole(path)), None)
+
+
+def _bar(progress: Progress | None) -> type[Any]:
+    from tqdm import tqdm
+
     class Bar(tqdm):
         def __init__(self, *_: Any, **options: Any) -> None:
             self.received = options.get("initial", 0)
@@ -24,7 +64,8 @@ def _bar(progress: Progress | None) -> type[tqdm]:
                 initial=self.received,
                 unit="B",
                 unit_scale=True,
-                disable=progress is not None,
+                leave=False,
+                disable=True if progress else None,
             )
 
         def update(self, n: float | None = 1) -> None:
@@ -33,19 +74,80 @@ def _bar(progress: Progress | None) -> type[tqdm]:
             if progress:
                 progress(int(self.received), int(self.total or 0))
 
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """Without these two, the hub makes a second bar that counts the same bytes again."""
+
+        set_transfer_postfix_str = update_transfer
+
     return Bar
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The hub logs every retry, and on Windows warns at length about symbolic links."""
+    logger = logging.getLogger("huggingface_hub")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.setLevel(level)
+
+
+def _remove_leftovers(cache: Path) -> None:
+    """The hub never reuses or removes what a killed download wrote. A live one holds its lock."""
+    from filelock import FileLock
+
+    for partial in (cache / _FOLDER / "blobs").glob("*.*.incomplete"):
+        lock = cache / ".locks" / _FOLDER / f"{partial.name.partition('.')[0]}.lock"
+        with suppress(OSError), FileLock(lock, timeout=0):
+            partial.unlink()
+
+
+def _download(cache: Path, progress: Progress | None) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    _remove_leftovers(cache)
+    damaged = bool((copy := _copy_in(cache)) and not _is_whole(copy))
+    with _quiet():
+        path = hf_hub_download(
+            REPOSITORY, FILE, cache_dir=cache, force_download=damaged, tqdm_class=_bar(progress)
+        )
+    return Path(path)
+
+
+def _cause(error: Exception) -> str:
+    from huggingface_hub import constants
+
+    if constants.HF_HUB_OFFLINE:
+        return "HF_HUB_OFFLINE is set"
+    if response := getattr(error, "response", None):
+        return f"HTTP {response.status_code}"
+    if isinstance(error.__cause__, Exception):
+        return _cause(error.__cause__)
+    if reason := getattr(error, "strerror", None):
+        return reason
+    return f"the connection failed: {type(error).__name__}"
 
 
 def clip_weights(progress: Progress | None = None) -> Path:
     """The file's path. A download shows a bar on the terminal, or else calls `progress`."""
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, FILE), str):
-        return Path(cached)
-    try:
-        return Path(hf_hub_download(REPOSITORY, FILE, tqdm_class=_bar(progress)))
-    except Exception as error:  # the hub lets through whatever its HTTP library raises
-        cause = getattr(error, "strerror", None) or type(error).__name__
-        raise FineMotionError(
+    if cached := cached_clip():
+        return cached
+    cache = cache_folder()
+
+    def failure(cause: str) -> FineMotionError:
+        return FineMotionError(
             f"could not download the CLIP text model ({cause}). It is needed once: check that "
-            "huggingface.co can be reached (set HTTPS_PROXY behind a proxy) and that 605 MB are "
-            "free, then try again"
-        ) from error
+            "huggingface.co can be reached (set HTTPS_PROXY behind a proxy) and that "
+            f"{MEGABYTES} MB can be written to {cache}, then try again"
+        )
+
+    try:
+        path = _download(cache, progress)
+    except Exception as error:  # the hub lets through whatever its HTTP library raises
+        raise failure(_cause(error)) from error
+    if not _is_whole(path):
+        raise failure("what arrived is not the model")
+    return path
