@@ -9,32 +9,21 @@ python3 start.py --setup          only install, with the development tools
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
-from ctypes.util import find_library
 from pathlib import Path
+
+from finemotion_studio.system import missing_packages
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# What Qt's wheels expect of a Linux system, and the Debian or Ubuntu package of each.
-LIBRARIES = {
-    "dbus-1": "libdbus-1-3",
-    "EGL": "libegl1",
-    "fontconfig": "libfontconfig1",
-    "GL": "libgl1",
-    "glib-2.0": "libglib2.0-0",
-    "xcb-cursor": "libxcb-cursor0",
-    "xcb-icccm": "libxcb-icccm4",
-    "xcb-keysyms": "libxcb-keysyms1",
-    "xcb-shape": "libxcb-shape0",
-    "xkbcommon-x11": "libxkbcommon-x11-0",
-}
 
 
 def install_system_libraries(testing):
-    missing = [package for name, package in LIBRARIES.items() if not find_library(name)]
+    missing = missing_packages()
     if testing and not shutil.which("Xvfb"):
         missing += ["xvfb", "libgl1-mesa-dri"]
     if not missing:
@@ -76,10 +65,16 @@ def main(arguments):
     if testing:
         os.chdir(ROOT)
     module = ["pytest", *arguments[1:]] if testing else ["finemotion_studio", *arguments]
+    # -P: an `engine` or `assets` of the user's, in the working folder, must not hide ours.
+    command = [PYTHON, "-P", "-m", *module]
     if os.name == "nt":
-        return subprocess.call([PYTHON, "-m", *module])
-    return os.execv(PYTHON, [PYTHON, "-m", *module])
+        signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the command's to handle
+        return subprocess.call(command)
+    return os.execv(PYTHON, command)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit("The install was interrupted. Run this again to finish it.")

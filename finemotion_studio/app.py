@@ -5,11 +5,11 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QTimer
 
 from engine.errors import FineMotionError
-from finemotion_studio.desktop import NAME, start_application
+from finemotion_studio import folders
+from finemotion_studio.desktop import start_application
 from finemotion_studio.model_process import ModelProcess
 from finemotion_studio.session import Session
 from finemotion_studio.settings import Settings
@@ -23,8 +23,8 @@ _LATER = ("engine.motion.clip", "engine.motion.routes", "finemotion_studio.proje
 def open_window(path: Path | None, process: ModelProcess) -> Window:
     """It is painted first. The model, and any file or recovered work, follow."""
     sys.setswitchinterval(0.001)  # so that painting never waits long for a background thread
-    settings = Settings(platformdirs.user_config_path(NAME, False) / "settings.ini")
-    session = Session(settings, platformdirs.user_state_path(NAME, False) / "autosave", process)
+    settings = Settings(folders.settings_file())
+    session = Session(settings, folders.autosaves(), process)
     window = Window(session)
 
     def imported(_: object) -> None:

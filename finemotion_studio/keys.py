@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from engine.errors import FineMotionError
-
-_SERVICE = "FineMotion Studio"
+from finemotion_studio.folders import NAME
 
 
 @contextmanager
@@ -24,7 +23,7 @@ def stored(origin: str) -> str:
     import keyring
 
     with _explained():
-        return keyring.get_password(_SERVICE, origin) or ""
+        return keyring.get_password(NAME, origin) or ""
 
 
 def store(origin: str, key: str) -> None:
@@ -33,6 +32,6 @@ def store(origin: str, key: str) -> None:
 
     with _explained():
         if key:
-            keyring.set_password(_SERVICE, origin, key)
-        elif keyring.get_password(_SERVICE, origin):
-            keyring.delete_password(_SERVICE, origin)
+            keyring.set_password(NAME, origin, key)
+        elif keyring.get_password(NAME, origin):
+            keyring.delete_password(NAME, origin)

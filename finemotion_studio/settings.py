@@ -1,10 +1,13 @@
 """What the Studio remembers between runs. Never a key: those are in `keys`."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QSettings
+
+from finemotion_studio import keys
 
 _MOST_RECENT = 8
 Value = TypeVar("Value")
@@ -47,3 +50,8 @@ class Settings:
 
     def remember(self, path: Path) -> None:
         self.recent = list(dict.fromkeys([str(path.resolve()), *self.recent]))[:_MOST_RECENT]
+
+    def planner_choice(self) -> tuple[Any, str | None, str | None, Callable[[str], str] | None]:
+        """The arguments of `choose_planner`."""
+        stored = keys.stored if self.key_stored else None
+        return self.planner, self.planner_model or None, self.base_url or None, stored

@@ -1,0 +1,1 @@
+"""What `finemotion doctor` looks at. No check downloads anything or contacts a server."""
