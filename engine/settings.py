@@ -1,4 +1,4 @@
-"""Dataclasses of numbers that carry their own help and limits, and so give command-line flags."""
+"""Dataclasses of settings that carry their own help and limits, and so give command-line flags."""
 
 from dataclasses import dataclass, field, fields
 from math import inf
@@ -11,10 +11,20 @@ def setting(default: float, meaning: str, least: float, most: float = inf) -> An
     return field(default=default, metadata={"help": meaning, "range": (least, most)})
 
 
+def choice(meaning: str, *choices: str) -> Any:
+    """The first is the default."""
+    return field(default=choices[0], metadata={"help": meaning, "choices": choices})
+
+
 @dataclass(frozen=True)
 class Settings:
     def __post_init__(self) -> None:
         for each in fields(self):
-            value, (least, most) = getattr(self, each.name), each.metadata["range"]
-            if not least <= value <= most:
-                raise FineMotionError(f"{each.name} must be from {least} to {most}, not {value}")
+            value = getattr(self, each.name)
+            if choices := each.metadata.get("choices"):
+                allowed, wanted = value in choices, f"one of {', '.join(choices)}"
+            else:
+                least, most = each.metadata["range"]
+                allowed, wanted = least <= value <= most, f"from {least} to {most}"
+            if not allowed:
+                raise FineMotionError(f"{each.name} must be {wanted}, not {value}")

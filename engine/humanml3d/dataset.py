@@ -90,7 +90,7 @@ class Dataset:
         self.folder = folder
         zipped = folder / f"{TEXTS}.zip"
         packed = zipped.exists() and not (folder / TEXTS).exists()
-        self._coarse = read_texts(zipped if packed else folder / TEXTS)
+        self.coarse = read_texts(zipped if packed else folder / TEXTS)
         self._fine = read_texts(fine) if fine else None
 
     def split(self, name: str) -> Split:
@@ -99,7 +99,7 @@ class Dataset:
         listed = read_text(self.folder / f"{name}.txt", _MOST_LIST_BYTES).split()
         for motion in dict.fromkeys(listed):
             path = self.folder / FEATURES / f"{motion}.npy"
-            if motion not in self._coarse or not path.exists():
+            if motion not in self.coarse or not path.exists():
                 split.skipped["motions with a file missing"] += 1
                 continue
             features = read_array(path)
@@ -119,8 +119,14 @@ class Dataset:
             raise FineMotionError(f"nothing in {self.folder} is usable ({split})")
         return split
 
+    def splits(self, *names: str) -> list[Split]:
+        """These, and "val" if the folder lists any such motions."""
+        listed = self.folder / "val.txt"
+        has_val = listed.exists() and read_text(listed, _MOST_LIST_BYTES).split()
+        return [self.split(name) for name in (*names, *["val"] * bool(has_val))]
+
     def _stretches(self, motion: str, skipped: Counter[str]) -> dict[tuple[int, int], list[Text]]:
-        coarse = trimmed(self._coarse[motion])
+        coarse = trimmed(self.coarse[motion])
         fine = [Line()] * len(coarse) if self._fine is None else self._fine.get(motion, [])
         if not len(trimmed(fine)) <= len(coarse) <= len(fine):
             skipped["motions whose fine texts are missing or out of line"] += 1

@@ -1,6 +1,10 @@
-"""Flow matching along the straight path x_t = (1 - t) x_0 + t ε, where t is the noise level."""
+"""The straight path x_t = (1 - t) x_0 + t ε, where t is the noise level, and its solver.
 
-from collections.abc import Callable
+Diffusion's a x_0 + s ε is a point of the same path once it is divided by a + s. There, Euler steps
+are DDIM, and they become DDPM when some of the noise is drawn anew.
+"""
+
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import torch
@@ -24,13 +28,23 @@ def add_noise(x_0: Tensor, epsilon: Tensor, t: Tensor) -> Tensor:
 
 
 def levels(steps: int) -> list[float]:
-    """The noise levels that the solver passes, from 1 to 0."""
+    """The noise levels that flow matching passes, from 1 to 0."""
     return noise_level(torch.linspace(1, 0, steps + 1)).tolist()
 
 
-def solve(denoise: Denoise, epsilon: Tensor, steps: int) -> Tensor:
-    """Euler steps from pure noise to a sample."""
-    x_t = epsilon
-    for t, t_next in pairwise(levels(steps)):
-        x_t = torch.lerp(denoise(x_t, t), x_t, t_next / t)
+def solve(
+    denoise: Denoise,
+    x_t: Tensor,
+    passing: Sequence[float],
+    fresh_noise: Callable[[], Tensor] | None = None,
+) -> Tensor:
+    """From `x_t` at the first of these noise levels to the last."""
+    for t, t_next in pairwise(passing):
+        x_0 = denoise(x_t, t)
+        if fresh_noise and t_next:
+            kept = t_next * (1 - t) / (t * (1 - t_next))
+            epsilon = kept * (x_t - (1 - t) * x_0) / t + (1 - kept**2) ** 0.5 * fresh_noise()
+            x_t = torch.lerp(x_0, epsilon, t_next)
+        else:
+            x_t = torch.lerp(x_0, x_t, t_next / t)
     return x_t

@@ -19,6 +19,8 @@ def blocked(allowed: Tensor) -> Tensor:
 
 def zeroed(layer: nn.Linear) -> nn.Linear:
     nn.init.zeros_(layer.weight)
+    if layer.bias is not None:
+        nn.init.zeros_(layer.bias)
     return layer
 
 

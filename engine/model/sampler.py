@@ -112,7 +112,7 @@ def sample(network: Network, request: Request, seed: int, settings: Sampling) ->
     known = torch.from_numpy(request.known.parts[:, features.PART_OF_COLUMN]).to(device)
     known_motion = torch.from_numpy(request.known.motion).float().to(device)
 
-    last_level = flow.levels(settings.steps)[-2]
+    levels = flow.levels(settings.steps)
 
     def denoise(x_t: Tensor, t: float) -> Tensor:
         x_t = torch.where(known, known_motion, x_t)
@@ -130,9 +130,9 @@ def sample(network: Network, request: Request, seed: int, settings: Sampling) ->
                 total.index_put_((row,), estimate * taper, accumulate=True)
                 weight.index_put_((row,), taper, accumulate=True)
         x_0 = torch.where(known, known_motion, total / weight)
-        steer(x_0, request.amounts, last=t <= last_level)
+        steer(x_0, request.amounts, last=t <= levels[-2])
         return torch.where(known, known_motion, x_0)
 
     # Drawn on the CPU, so that a seed means the same on every device.
     epsilon = np.random.default_rng(seed).standard_normal((frames, features.WIDTH), np.float32)
-    return flow.solve(denoise, torch.from_numpy(epsilon).to(device), settings.steps).cpu().numpy()
+    return flow.solve(denoise, torch.from_numpy(epsilon).to(device), levels).cpu().numpy()

@@ -1,17 +1,28 @@
-"""CLIP ViT-B/32's text tower, frozen."""
+"""CLIP ViT-B/32's text tower."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from safetensors import safe_open
+from torch import Tensor, nn
 
 from engine.model.download import Progress, clip_weights
 
 WIDTH = 512
-_CONTEXT = 77
-_TOKENS_A_BATCH = 2048
+LAYERS = 12
+_LONGEST = 75  # tokens, without the start and end
+_TOKENS_A_BATCH = 512
+_STORED_AS = {
+    "layers.": "transformer.resblocks.",
+    "self_attn": "attn",
+    "linear1": "mlp.c_fc",
+    "linear2": "mlp.c_proj",
+    "norm1": "ln_1",
+    "norm2": "ln_2",
+}
 
 
 @dataclass(frozen=True)
@@ -27,49 +38,100 @@ class Encoded:
 Encode = Callable[[Sequence[str]], list[Encoded]]
 
 
+def _quick_gelu(x: Tensor) -> Tensor:
+    return x * torch.sigmoid(1.702 * x)
+
+
+def token_rows(lengths: Tensor, chosen: Tensor) -> tuple[Tensor, Tensor]:
+    """For texts of these `lengths` laid end to end, the row of each token of the `chosen` ones,
+    [..., longest], and flags of which are not padding."""
+    places = torch.arange(int(lengths[chosen].max()), device=lengths.device)
+    real = places < lengths[chosen][..., None]
+    return ((lengths.cumsum(0) - lengths)[chosen][..., None] + places) * real, real
+
+
+class Tower(nn.Module):
+    """The last `count` of CLIP's layers, and its final norm."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(
+            nn.TransformerEncoderLayer(
+                WIDTH, 8, 4 * WIDTH, 0.0, _quick_gelu, batch_first=True, norm_first=True
+            )
+            for _ in range(count)
+        )
+        self.ln_final = nn.LayerNorm(WIDTH)
+
+    def forward(self, states: Tensor, lengths: Tensor, stop_short: int = 0) -> Tensor:
+        """`states` is [tokens, 512], texts end to end. Attention is causal, so padding is harmless.
+
+        `stop_short` leaves out that many layers at the end, and with them the norm.
+        """
+        waiting, done, places = lengths.argsort(descending=True, stable=True), [], []
+        budget = _TOKENS_A_BATCH * (1 if states.is_cpu else 64)
+        while len(waiting):
+            size = budget // int(lengths[waiting[0]])
+            (rows, real), waiting = token_rows(lengths, waiting[:size]), waiting[size:]
+            x = states[rows]
+            mask = nn.Transformer.generate_square_subsequent_mask(x.shape[1], x.device)
+            for layer in self.layers[: len(self.layers) - stop_short]:
+                x = layer(x, mask, is_causal=True)
+            done.append(x[real])
+            places.append(rows[real])
+        states = torch.cat(done)[torch.cat(places).argsort()]
+        return states if stop_short else self.ln_final(states)
+
+
+def _stored_name(name: str) -> str:
+    for ours, theirs in _STORED_AS.items():
+        name = name.replace(ours, theirs)
+    return name
+
+
 class TextEncoder:
+    """Frozen."""
+
     def __init__(self, device: torch.device, progress: Progress | None = None) -> None:
         path = clip_weights(progress)
         import open_clip  # slow, and absent from machines that only train on a pack
 
         with torch.device("meta"):
-            tower = open_clip.transformer.TextTransformer(act_layer=open_clip.transformer.QuickGELU)
+            tower = Tower(LAYERS)
         with safe_open(path, "pt", device="cpu") as file:
-            weights = {name: file.get_tensor(name) for name in tower.state_dict()}
+            weights = {name: file.get_tensor(_stored_name(name)) for name in tower.state_dict()}
+            self._words = file.get_tensor("token_embedding.weight")
+            self._places = file.get_tensor("positional_embedding")
         tower.load_state_dict(weights, assign=True)
-        tower.attn_mask = torch.full((_CONTEXT, _CONTEXT), -torch.inf).triu(1)
-        self._tower = tower.to(device).eval()
+        self._tower = tower.to(device).eval().requires_grad_(False)
         self._tokenizer = open_clip.SimpleTokenizer()
         self._device = device
 
-    @torch.inference_mode()
-    def _run(self, pieces: list[list[int]]) -> np.ndarray:
-        """[pieces, longest + 1, 512]. Attention is causal, so padding changes nothing before it."""
-        length = max(map(len, pieces)) + 2
+    @torch.no_grad()
+    def _run(self, pieces: list[list[int]], stop_short: int = 0) -> list[Tensor]:
         start, end = self._tokenizer.sot_token_id, self._tokenizer.eot_token_id
-        rows = [[start, *piece, *[end] * (length - 1 - len(piece))] for piece in pieces]
-        tower = self._tower
-        x = tower.token_embedding(torch.tensor(rows, device=self._device))
-        x = x + tower.positional_embedding[:length]
-        x = tower.transformer(x, attn_mask=tower.attn_mask[:length, :length])
-        return tower.ln_final(x[:, 1:]).cpu().numpy()
+        lengths = [len(piece) + 2 for piece in pieces]
+        ids = [token for piece in pieces for token in (start, *piece, end)]
+        x = self._words[ids] + self._places[[n for length in lengths for n in range(length)]]
+        x = self._tower(x.to(self._device), torch.tensor(lengths, device=self._device), stop_short)
+        return list(x.cpu().split(lengths))
 
     def encode_all(self, texts: Sequence[str]) -> list[Encoded]:
         """A text longer than CLIP's context is encoded in even pieces, so none of it is lost."""
         ids = [np.array(self._tokenizer.encode(text), dtype=np.int64) for text in texts]
-        pieces = [
-            (index, piece.tolist())
-            for index, whole in enumerate(ids)
-            for piece in np.array_split(whole, max(1, -(-len(whole) // (_CONTEXT - 2))))
-        ]
-        waiting = sorted(range(len(pieces)), key=lambda n: -len(pieces[n][1]))
-        done = {}
-        while waiting:
-            size = _TOKENS_A_BATCH // (len(pieces[waiting[0]][1]) + 2)
-            batch, waiting = waiting[:size], waiting[size:]
-            for n, tokens in zip(batch, self._run([pieces[n][1] for n in batch]), strict=True):
-                done[n] = tokens[: len(pieces[n][1]) + 1]
-        parts: list[list[np.ndarray]] = [[] for _ in texts]
-        for n, (index, _) in enumerate(pieces):
-            parts[index].append(done[n])
-        return [Encoded(np.concatenate(part)) for part in parts]
+        pieces = [np.array_split(whole, max(1, -(-len(whole) // _LONGEST))) for whole in ids]
+        done = iter(self._run([piece.tolist() for some in pieces for piece in some]) if ids else ())
+        return [Encoded(torch.cat([next(done)[1:] for _ in some]).numpy()) for some in pieces]
+
+    def states(self, texts: Sequence[str], stop_short: int) -> list[Tensor]:
+        """[tokens, 512] for each text, from its start token to its end token, cut as CLIP cuts it.
+
+        `last_layers(stop_short)` turns them into features, unless that is 0 and they already are.
+        """
+        return self._run([self._tokenizer.encode(text)[:_LONGEST] for text in texts], stop_short)
+
+    def last_layers(self, count: int) -> Tower:
+        """A copy that can be trained."""
+        tower = deepcopy(self._tower)
+        tower.layers = tower.layers[LAYERS - count :]
+        return tower.requires_grad_(True)

@@ -1,6 +1,7 @@
 """Weights files: safetensors, with the network's configuration in the header."""
 
 import json
+from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,9 +15,13 @@ from engine.files import check_version, write_bytes
 from engine.model import text
 from engine.model.network import Network, NetworkConfig
 from engine.model.vocabulary import PHASES, SIDES
+from engine.paper.config import PaperConfig
+from engine.paper.network import PaperNetwork
 
 SHIPPED = Path(str(files("assets") / "studio.safetensors"))
 VERSION = 2
+DAMAGE = (KeyError, TypeError, ValueError, RuntimeError)  # what reading a wrong file raises
+AnyNetwork = Network | PaperNetwork
 
 
 def upgraded(tensors: dict[str, Tensor], version: int) -> dict[str, Tensor]:
@@ -33,32 +38,51 @@ def upgraded(tensors: dict[str, Tensor], version: int) -> dict[str, Tensor]:
     return tensors
 
 
-def save_weights(network: Network, path: Path) -> None:
-    """Stored in half precision."""
+def header_of(network: AnyNetwork) -> dict[str, str]:
+    if isinstance(network, PaperNetwork):
+        return {"preset": "paper", "config": json.dumps(asdict(network.config))}
+    return {"preset": "studio", "config": json.dumps(network.config.as_dict())}
+
+
+def built(header: dict[str, str], tensors: dict[str, Tensor]) -> AnyNetwork:
+    config = json.loads(header["config"])
+    with torch.random.fork_rng(devices=[]):  # building it draws random numbers
+        network = (
+            PaperNetwork(PaperConfig(**config))
+            if header["preset"] == "paper"
+            else Network(NetworkConfig.from_dict(config))
+        )
+    network.load_state_dict(tensors)
+    return network
+
+
+def save_weights(network: AnyNetwork, path: Path) -> None:
+    """The `studio` preset is stored in half precision."""
+    halved = isinstance(network, Network)
     tensors = {
-        name: (tensor.half() if tensor.is_floating_point() else tensor).cpu().contiguous()
-        for name, tensor in network.state_dict().items()
+        name: (each.half() if halved and each.is_floating_point() else each).cpu().contiguous()
+        for name, each in network.state_dict().items()
     }
-    header = {
-        "version": str(VERSION),
-        "preset": "studio",
-        "config": json.dumps(network.config.as_dict()),
-    }
-    write_bytes(path, save(tensors, header))
+    write_bytes(path, save(tensors, {"version": str(VERSION), **header_of(network)}))
 
 
-def load_weights(path: Path) -> Network:
+def load_any(path: Path) -> AnyNetwork:
     try:
         with safe_open(path, "pt") as file:
             header = file.metadata() or {}
+            if "run" in header:
+                raise FineMotionError(f"{path} is a run's checkpoint; use the weights beside it")
             check_version(int(header["version"]), VERSION, path)
-            config = NetworkConfig.from_dict(json.loads(header["config"]))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        with torch.random.fork_rng(devices=[]):  # building it draws random numbers
-            network = Network(config)
-        network.load_state_dict(upgraded(tensors, int(header["version"])))
+        return built(header, upgraded(tensors, int(header["version"]))).eval()
     except OSError as error:
         raise FineMotionError(f"cannot read the weights {path}: {error}") from error
-    except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (SafetensorError, *DAMAGE) as error:
         raise FineMotionError(f"{path} is damaged, or is not a FineMotion weights file") from error
-    return network.eval()
+
+
+def load_weights(path: Path) -> Network:
+    """Of the `studio` preset."""
+    if not isinstance(network := load_any(path), Network):
+        raise FineMotionError(f"{path} holds a paper model, and this needs a studio one")
+    return network

@@ -1,206 +1,191 @@
-"""A training run. Its folder holds the settings, a log, a checkpoint and the averaged weights."""
+"""A training run. Its folder holds logs, a checkpoint and the averaged weights."""
 
-import io
 import json
-import pickle
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from copy import deepcopy
-from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 from tqdm import tqdm
 
 from engine.devices import gains_from_bf16
 from engine.errors import FineMotionError
-from engine.files import check_version, write_bytes
-from engine.model import features
-from engine.model.network import Network, NetworkConfig
-from engine.model.weights import VERSION, save_weights, upgraded
+from engine.model.weights import save_weights
+from engine.training import checkpoints, team
+from engine.training.checkpoints import Checkpoint
 from engine.training.config import TrainingConfig
-from engine.training.loss import flow_loss
+from engine.training.logs import Logs
 from engine.training.muon import Muon
-from engine.training.pack import Pack
-from engine.training.reading import fit_reader, held_out_accuracy
-from engine.training.samples import Batch, Samples
-from engine.training.start import starting_network
+from engine.training.task import Task
 
-CHECKPOINT, WEIGHTS, LOG = "checkpoint.pt", "studio.safetensors", "log.jsonl"
-_WARM_UP_STEPS = 60
 _VALIDATION_BATCHES = 4
 
 
-def _optimisers(network: Network, lr: float) -> list[torch.optim.Optimizer]:
-    matrices, tables, text_blocks, others = [], [], [], []
-    for name, parameter in network.named_parameters():
-        if (
-            name.startswith(("layers.", "fuse.", "to_style.", "from_motion."))
-            and parameter.ndim == 2
-        ):
-            matrices.append(parameter)
-        elif name in ("text.meanings", "distance_bias"):
-            tables.append(parameter)
-        elif name.startswith("text."):
-            text_blocks.append(parameter)
-        elif not name.startswith("reader."):
-            others.append(parameter)
-    groups = [
-        {"params": tables, "lr": 4 * lr, "weight_decay": 0.0},
-        {"params": text_blocks, "lr": lr / 10},
-        {"params": others, "lr": lr / 2},
-    ]
-    adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-    optimisers = [Muon(matrices, lr, weight_decay=0.03), adam]
+def _optimisers(task: Task, config: TrainingConfig) -> list[torch.optim.Optimizer]:
+    matrices, groups = task.groups()
+    optimisers: list[torch.optim.Optimizer]
+    if config.optimiser == "adam":
+        every = [*matrices, *(each for group in groups for each in group["params"])]
+        optimisers = [torch.optim.Adam(every, config.lr, fused=True)]
+    else:
+        groups = [group | {"lr": group["lr"] * config.lr} for group in groups]
+        adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+        optimisers = [Muon(matrices, config.lr, weight_decay=0.03), adam]
     for optimiser in optimisers:
         for group in optimiser.param_groups:
             group["peak_lr"] = group["lr"]
     return optimisers
 
 
+class _Loss(nn.Module):
+    """A task's loss as one module, which is what DistributedDataParallel wraps."""
+
+    def __init__(self, task: Task, network: nn.Module, device: torch.device) -> None:
+        super().__init__()
+        self.network, self._task, self._device = network, task, device
+
+    def forward(self, batch: Any, generator: torch.Generator) -> Tensor:
+        with torch.autocast(self._device.type, torch.bfloat16, gains_from_bf16(self._device)):
+            return self._task.loss(self.network, batch.to(self._device), generator)
+
+
 class Run:
-    """Each step's randomness follows from the seed and its number alone, so resuming is exact."""
+    """A batch is made in pieces, whose randomness follows from the seed, the step and the piece's
+    number alone. So resuming is exact, and it does not matter which process takes a piece."""
 
     def __init__(
-        self,
-        pack: Pack,
-        folder: Path,
-        config: TrainingConfig,
-        network: Network,
-        device: torch.device,
+        self, task: Task, folder: Path, config: TrainingConfig, device: torch.device
     ) -> None:
-        self.folder, self.config, self.device = folder, config, device
+        self.task, self.folder, self.config, self.device = task, folder, config, device
         self.step, self.seconds = 0, 0.0
-        self.wording_accuracy = held_out_accuracy(network, pack)
-        patch = network.config.patch
-        frames = patch * round(config.window_s * features.FPS / patch)
-        self._samples = Samples(pack, "train", network.config.vocabulary, frames)
-        self._held_out: list[Batch] = []
-        if any(pack.splits[segment.take] == "val" for segment in pack.segments):
-            samples, rng = (
-                Samples(pack, "val", network.config.vocabulary, frames),
-                np.random.default_rng(0),
-            )
-            self._held_out = [samples.batch(config.batch, rng) for _ in range(_VALIDATION_BATCHES)]
-        self.network = network.to(device).train()
-        self.network.reader.eval().requires_grad_(False)
+        each = -(-config.batch // team.size())
+        count = team.size() * -(-each // (config.piece or each))
+        if count > config.batch:
+            raise FineMotionError(f"a batch of {config.batch} cannot be cut into {count} pieces")
+        self._pieces = [len(some) for some in np.array_split(range(config.batch), count)]
+        self.network = task.network.to(device).train()
+        task.prepare(config)
+        self._loss: Any = _Loss(task, self.network, device)
+        if team.size() > 1:
+            self._loss = DistributedDataParallel(self._loss)
         self.averaged = deepcopy(self.network).eval().requires_grad_(False)
-        self._optimisers = _optimisers(self.network, config.lr)
+        self._optimisers = _optimisers(task, config)
 
     @classmethod
-    def start(
-        cls,
-        pack: Pack,
-        folder: Path,
-        config: TrainingConfig,
-        start: Network | NetworkConfig,
-        device: torch.device,
-    ) -> "Run":
-        torch.manual_seed(config.seed)
-        network = starting_network(pack, start)
-        fit_reader(network, pack, config.reader_steps)
-        return cls(pack, folder, config, network, device)
-
-    @classmethod
-    def resume(cls, pack: Pack, folder: Path, device: torch.device) -> "Run":
-        path = folder / CHECKPOINT
-        try:
-            saved = torch.load(path, map_location="cpu", weights_only=True)
-            check_version(saved["version"], VERSION, path)
-        except (OSError, RuntimeError, KeyError, EOFError, pickle.UnpicklingError) as error:
-            raise FineMotionError(f"{path} is missing or damaged") from error
-        network = Network(NetworkConfig.from_dict(saved["network_config"]))
-        network.load_state_dict(upgraded(saved["network"], saved["version"]))
-        if unknown := set(pack.actions) - set(network.config.vocabulary.habits):
-            raise FineMotionError(
-                f"{folder} was started on a pack without the action {min(unknown)}"
-            )
-        run = cls(pack, folder, TrainingConfig(**saved["config"]), network, device)
-        run.averaged.load_state_dict(upgraded(saved["averaged"], saved["version"]))
-        for optimiser, state in zip(run._optimisers, saved["optimisers"], strict=True):
-            optimiser.load_state_dict(state)
-        run.step, run.seconds = saved["step"], saved["seconds"]
+    def resume(cls, task: Task, folder: Path, saved: Checkpoint, device: torch.device) -> "Run":
+        """`task` has the checkpoint's network."""
+        run = cls(task, folder, saved.config, device)
+        run.averaged.load_state_dict(saved.averaged)
+        for optimiser, state in zip(run._optimisers, saved.optimisers, strict=True):
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+        run.step, run.seconds = saved.step, saved.seconds
         return run
 
     @property
     def progress(self) -> float:
-        config = self.config
-        return self.step / config.steps if config.steps else self.seconds / (60 * config.minutes)
+        return self.config.progress(self.step, self.seconds)
 
-    def _loss(self, network: Network, batch: Batch, generator: torch.Generator) -> torch.Tensor:
-        with torch.autocast(self.device.type, torch.bfloat16, gains_from_bf16(self.device)):
-            return flow_loss(network, batch.to(self.device), generator)
+    @property
+    def weights(self) -> Path:
+        return self.folder / self.task.weights_name
+
+    def _gather_gradients(self) -> float:
+        """Returns the whole batch's loss."""
+        self.network.zero_grad()
+        total, mine = 0.0, range(team.rank(), len(self._pieces), team.size())
+        for piece in mine:
+            size = self._pieces[piece]
+            rng = np.random.default_rng([self.config.seed, self.step, piece])
+            generator = torch.manual_seed(int(rng.integers(2**62)))
+            quiet = team.size() > 1 and piece != mine[-1]
+            with self._loss.no_sync() if quiet else nullcontext():
+                loss = self._loss(self.task.batch("train", size, rng), generator)
+                (loss * (size * team.size() / self.config.batch)).backward()
+            total += loss.item() * size / self.config.batch
+        return team.summed([total], self.device)[0]
 
     def train_step(self) -> float:
-        began = time.monotonic()
-        rng = np.random.default_rng([self.config.seed, self.step])
-        generator = torch.manual_seed(int(rng.integers(2**62)))
-        loss = self._loss(self.network, self._samples.batch(self.config.batch, rng), generator)
-        if not loss.isfinite():
+        config = self.config
+        clock = time.process_time if config.clock == "cpu" else time.monotonic
+        began, loss = clock(), self._gather_gradients()
+        if not np.isfinite(loss):
             raise FineMotionError(
                 f"the loss is {loss:g} at step {self.step}; start with a lower lr"
             )
-        self.network.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-        share = min((self.step + 1) / _WARM_UP_STEPS, 1.0, (1 - self.progress) / 0.7)
+        nn.utils.clip_grad_norm_(self.network.parameters(), config.clip)
+        falling = (1 - self.progress) / config.decay if config.decay else 1
+        share = min((self.step + 1) / max(1, config.warm_up), 1.0, falling)
         for optimiser in self._optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = group["peak_lr"] * share
             optimiser.step()
         self.step += 1
-        recent = max(1 - self.config.ema, 9 / (self.step + 9))
         torch._foreach_lerp_(
             list(self.averaged.parameters()),
             [p.detach() for p in self.network.parameters()],
-            recent,
+            max(1 - config.ema, 9 / (self.step + 9)),
         )
-        self.seconds += time.monotonic() - began
-        return loss.item()
+        spent = team.summed([clock() - began], self.device)[0]
+        self.seconds += spent if config.clock == "cpu" else spent / team.size()
+        return loss
+
+    @cached_property
+    def _held_out(self) -> list[Any]:
+        rng = np.random.default_rng(0)
+        batches = [self.task.batch("val", self._pieces[0], rng) for _ in range(_VALIDATION_BATCHES)]
+        return [batch for batch in batches if batch]
 
     @torch.no_grad()
     def validation_loss(self) -> float | None:
-        """Of the averaged weights, on the same held-out windows and noise every time."""
+        """Of the averaged weights, on the same held-out samples and noise every time."""
         generator = torch.Generator().manual_seed(0)
-        losses = [self._loss(self.averaged, batch, generator).item() for batch in self._held_out]
+        loss = _Loss(self.task, self.averaged, self.device)
+        losses = [loss(batch, generator).item() for batch in self._held_out]
         return float(np.mean(losses)) if losses else None
 
     def save(self) -> None:
-        saved = {
-            "version": VERSION,
-            "config": asdict(self.config),
-            "network_config": self.network.config.as_dict(),
-            "network": self.network.state_dict(),
-            "averaged": self.averaged.state_dict(),
-            "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
-            "step": self.step,
-            "seconds": self.seconds,
-        }
-        content = io.BytesIO()
-        torch.save(saved, content)
-        write_bytes(self.folder / CHECKPOINT, content.getvalue())
-        save_weights(self.averaged, self.folder / WEIGHTS)
+        """The weights go first: a finished checkpoint then means that they are there."""
+        save_weights(self.averaged, self.weights)
+        states = [optimiser.state_dict()["state"] for optimiser in self._optimisers]
+        averaged = self.averaged.state_dict()
+        checkpoints.write(
+            self.folder,
+            Checkpoint(self.config, self.network, averaged, states, self.step, self.seconds),
+        )
 
-    def _record(self, losses: list[float]) -> None:
-        self.save()
-        entry = {"step": self.step, "minutes": round(self.seconds / 60, 1)}
-        line = json.dumps({**entry, "loss": np.mean(losses), "val_loss": self.validation_loss()})
-        with (self.folder / LOG).open("a", encoding="utf-8") as log:
-            print(line, file=log)
-        tqdm.write(line)
+    def _record(self, losses: list[float], logs: Logs) -> None:
+        if team.rank() == 0:
+            self.save()
+            entry = {"step": self.step, "minutes": round(self.seconds / 60, 1)}
+            entry |= {"loss": float(np.mean(losses)), "val_loss": self.validation_loss()}
+            logs.record(entry)
+            tqdm.write(json.dumps(entry))
 
     def train(self, stop: Callable[[], bool] = lambda: False) -> None:
-        """Train to the end of the budget or until `stop()`, which is asked between steps."""
+        """Train to the end of the budget or until any process's `stop()`, asked between steps."""
         losses, saved_at = [], self.seconds
-        layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
-        with tqdm(total=1.0, initial=min(1, self.progress), bar_format=layout, disable=None) as bar:
-            while self.progress < 1 and not stop():
+        bar = tqdm(
+            total=1.0,
+            initial=min(1, self.progress),
+            bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
+            disable=bool(team.rank()) or None,
+        )
+        with bar, Logs(self.folder, self.step) as logs:
+            while self.progress < 1 and not team.summed([stop()], self.device)[0]:
                 losses.append(self.train_step())
+                if team.rank() == 0:
+                    logs.plot(self.step, loss=losses[-1])
                 bar.set_postfix(step=self.step, loss=np.mean(losses[-20:]), refresh=False)
                 bar.update(min(1, self.progress) - bar.n)
                 if self.seconds - saved_at >= 60 * self.config.save_minutes:
-                    self._record(losses)
+                    self._record(losses, logs)
                     losses, saved_at = [], self.seconds
-        if losses:
-            self._record(losses)
+            if losses:
+                self._record(losses, logs)

@@ -13,10 +13,7 @@ _HEAD, _HEAD_GAIN = features.columns_of("Neck", "Head"), 5.0
 
 
 def flow_loss(network: Network, batch: Batch, generator: torch.Generator) -> Tensor:
-    """Error in the clean motion and in its change from frame to frame, where it is not known.
-
-    Noise is drawn from `generator` on the CPU, so that every device trains on the same numbers.
-    """
+    """Error in the clean motion and in its change from frame to frame, where it is not known."""
     clean, size = batch.motion, len(batch.motion)
     spread = (torch.arange(size) + torch.rand(size, generator=generator)) / size
     t = flow.noise_level(0.04 + spread).clamp(max=1).to(clean.device)

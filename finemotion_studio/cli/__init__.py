@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from engine.errors import FineMotionError
 from engine.study import SUFFIX as STUDY_SUFFIX
-from finemotion_studio.cli import doctor, evaluation, expanding, motion, study, training
+from finemotion_studio.cli import data, doctor, evaluation, expanding, motion, study, training
 
 
 class _Parser(argparse.ArgumentParser):
@@ -35,6 +35,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     motion.add_commands(commands)
+    data.add_commands(commands)
     training.add_commands(commands)
     expanding.add_commands(commands)
     evaluation.add_commands(commands)

@@ -1,19 +1,20 @@
 """Flags made from a dataclass of settings."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, Namespace
 from dataclasses import fields
 from typing import Any
 
 
-def add_settings(parser: ArgumentParser, config: Any) -> None:
+def add_settings(parser: Any, config: Any) -> None:
     for setting in fields(config):
         assert callable(setting.type)
         parser.add_argument(
             "--" + setting.name.replace("_", "-"),
             type=setting.type,
             default=SUPPRESS,
-            metavar="N",
-            help=f"{setting.metadata['help']} ({setting.default:g})",
+            choices=setting.metadata.get("choices"),
+            metavar=None if setting.type is str else "N",
+            help=f"{setting.metadata['help']} ({str(setting.default).removesuffix('.0')})",
         )
 
 

@@ -1,136 +1,116 @@
-"""The researcher's commands: data, sheets and train."""
+"""`finemotion train`."""
 
-import signal
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
-from threading import Event
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import FineMotionError
-from engine.training.config import TrainingConfig
+from engine.paper.config import SIZES, VARIANTS, PaperConfig, variant
+from engine.training.config import PRESETS, TrainingConfig, preset_with
 from finemotion_studio.cli.settings import add_settings, given_settings
 
-
-def _data(options: Namespace) -> None:
-    joining = bool(options.index or options.texts)
-    if joining + options.humanml3d + bool(options.labels or options.remeasure) > 1:
-        raise FineMotionError("--index, --humanml3d and the label options are separate steps")
-    (_join if joining else _humanml3d if options.humanml3d else _pack)(options)
+if TYPE_CHECKING:
+    from engine.training.task import Task
 
 
-def _join(options: Namespace) -> None:
-    from trainer.data.humanml3d_index import join
-
-    if not (options.index and options.texts):
-        raise FineMotionError("--index and --texts go together")
-    print(*join(options.folder, options.index, options.texts, options.output), sep="\n")
-    print(f"Wrote the data folder {options.output}")
-
-
-def _humanml3d(options: Namespace) -> None:
-    from trainer.data.humanml3d_export import export
-
-    print(*export(options.folder, options.output), sep="\n")
-    print(f"Wrote {options.output} in HumanML3D's layout")
-
-
-def _pack(options: Namespace) -> None:
-    from engine.devices import choose_device
-    from engine.model.text import TextEncoder
-    from engine.training.pack import save_pack
-    from trainer.data.build import build_pack
-    from trainer.labels.segment import MEASURED, REVIEWED, read_segments, write_segments
-
-    measured = [] if options.remeasure else read_segments(MEASURED)
-    reviews = [each for path in (REVIEWED, *options.labels) for each in read_segments(path)]
-    encoder = TextEncoder(choose_device(options.device))
-    built = build_pack(options.folder, measured, reviews, encoder.encode_all)
-    save_pack(built.pack, options.output)
-    if options.remeasure:
-        write_segments(built.measured, options.remeasure)
-    print(*built.report, sep="\n")
-    print(f"Wrote {options.output} ({options.output.stat().st_size / 1e6:.1f} MB)")
-
-
-def _sheets(options: Namespace) -> None:
+def _studio_task(options: Namespace, config: TrainingConfig, network: Any) -> "Task":
+    from engine.model.network import NetworkConfig
+    from engine.model.weights import SHIPPED, load_weights
     from engine.training.pack import load_pack
-    from trainer.labels.sheets import write_sheets
+    from engine.training.reading import held_out_accuracy
+    from engine.training.studio import StudioTask
 
-    count = write_sheets(load_pack(options.pack), options.names, options.out_dir)
-    print(f"Wrote {count} sheets to {options.out_dir}")
+    if options.fine or options.variant or given_settings(options, PaperConfig):
+        raise FineMotionError("--fine, --variant and the model's settings need a paper --preset")
+    if options.data.is_dir():
+        raise FineMotionError(f"{options.data} is a folder: give a pack, or a paper --preset")
+    if network:
+        task = StudioTask(load_pack(options.data), network)
+    else:
+        start = NetworkConfig() if options.from_scratch else load_weights(options.start or SHIPPED)
+        task = StudioTask.start(load_pack(options.data), start, config)
+    _say(f"Held-out wording read right: {held_out_accuracy(task.network, task.pack):.1%}")
+    return task
+
+
+def _paper_task(options: Namespace, config: TrainingConfig, network: Any, device: Any) -> "Task":
+    from engine.humanml3d.dataset import Dataset, Statistics
+    from engine.model.text import TextEncoder
+    from engine.paper.prompts import Prompter
+    from engine.training.paper import PaperTask, new_network
+
+    if options.start:
+        raise FineMotionError("a paper model starts from random weights; leave out --start")
+    if network:
+        model = network.config
+    else:
+        model = variant(options.preset, options.variant or next(iter(VARIANTS)))
+        model = replace(model, **given_settings(options, PaperConfig))
+    splits = Dataset(options.data, options.fine).splits("train")
+    _say("\n".join(map(str, splits)))
+    prompter = Prompter(lambda: TextEncoder(device), model.thawed)
+    network = network or new_network(model, Statistics.read(options.data), prompter, config.seed)
+    return PaperTask({split.name: split.samples for split in splits}, network, prompter)
+
+
+def _say(line: str) -> None:
+    from engine.training import team
+
+    if team.rank() == 0:
+        print(line, flush=True)
 
 
 def _train(options: Namespace) -> None:
-    from engine.devices import choose_device
-    from engine.model.network import NetworkConfig
-    from engine.model.weights import SHIPPED, load_weights
-    from engine.training.loop import CHECKPOINT, WEIGHTS, Run
-    from engine.training.pack import load_pack
+    given, folder = given_settings(options, TrainingConfig), options.output
+    config = preset_with(options.preset or "studio", given)
+    if options.resume and (
+        given or options.preset or options.variant or given_settings(options, PaperConfig)
+    ):
+        raise FineMotionError("a resumed run keeps its settings; use --start for new ones")
 
-    given = given_settings(options, TrainingConfig)
-    config, device, folder = TrainingConfig(**given), choose_device(options.device), options.output
-    if options.resume:
-        if given:
-            raise FineMotionError("a resumed run keeps its settings; use --start for new ones")
-        run = Run.resume(load_pack(options.pack), folder, device)
-    elif (folder / CHECKPOINT).exists() or (folder / WEIGHTS).exists():
+    from engine.devices import choose_device
+    from engine.paper.network import PaperNetwork
+    from engine.training import checkpoints, team
+    from engine.training.loop import Run
+    from engine.training.stopping import asked_to_stop
+
+    saved = checkpoints.read(folder) if options.resume else None
+    if not saved and checkpoints.holds_a_run(folder):
         raise FineMotionError(
             f"{folder} already holds a run; add --resume or choose another folder"
         )
-    else:
-        start = NetworkConfig() if options.from_scratch else load_weights(options.start or SHIPPED)
-        run = Run.start(load_pack(options.pack), folder, config, start, device)
-    print(f"Training on {device}. Held-out wording read right: {run.wording_accuracy:.1%}")
-
-    # Finish the step in hand, so that the checkpoint is one that resumes exactly.
-    stop = Event()
-    signals = (signal.SIGINT, signal.SIGTERM)
-    earlier = [signal.signal(number, lambda *_: stop.set()) for number in signals]
-    try:
-        run.train(stop.is_set)
-    finally:
-        for number, handler in zip(signals, earlier, strict=True):
-            signal.signal(number, handler)
-    state = "Stopped; --resume goes on" if run.progress < 1 else "Finished"
-    print(f"{state} at step {run.step}. The weights are {folder / WEIGHTS}")
+    network = saved.network if saved else None
+    with team.joined(choose_device(options.device)) as device:
+        if options.preset in SIZES or isinstance(network, PaperNetwork):
+            task = _paper_task(options, config, network, device)
+        else:
+            task = _studio_task(options, config, network)
+        run = (
+            Run.resume(task, folder, saved, device) if saved else Run(task, folder, config, device)
+        )
+        _say(f"Training on {device}" + f", in {team.size()} processes" * (team.size() > 1))
+        with asked_to_stop() as stop:
+            run.train(stop)
+        state = "Stopped; --resume goes on" if run.progress < 1 else "Finished"
+        _say(f"{state} at step {run.step}. The weights are {run.weights}")
 
 
 def add_commands(commands: Any) -> None:
-    data = commands.add_parser("data", help="build a training pack from a folder of motion capture")
-    data.add_argument("folder", type=Path)
-    data.add_argument(
-        "-o", "--output", type=Path, required=True, help="the pack, or else a new folder"
+    train = commands.add_parser("train", help="train a motion model")
+    train.add_argument(
+        "data", type=Path, help="a pack; for a paper preset, a folder in HumanML3D's layout"
     )
-    data.add_argument("--humanml3d", action="store_true", help="write HumanML3D's layout instead")
-    data.add_argument(
-        "--index",
-        type=Path,
-        metavar="CSV",
-        help="HumanML3D's index.csv: make a data folder from a folder of CMU BVH files instead",
-    )
-    data.add_argument("--texts", type=Path, help="HumanML3D's texts, a folder or zip, for --index")
-    data.add_argument(
-        "--labels", type=Path, action="append", default=[], metavar="CSV", help="labels of your own"
-    )
-    data.add_argument(
-        "--remeasure", type=Path, metavar="CSV", help="measure all labels anew, and save them here"
-    )
-    data.set_defaults(run=_data)
-
-    sheets = commands.add_parser("sheets", help="draw a pack's actions or takes, to check labels")
-    sheets.add_argument("pack", type=Path)
-    sheets.add_argument("names", nargs="+", metavar="NAME", help="an action, or a take: cmu/86_01")
-    sheets.add_argument("--out-dir", type=Path, required=True, metavar="DIR")
-    sheets.set_defaults(run=_sheets)
-
-    train = commands.add_parser("train", help="train the motion model on a pack")
-    train.add_argument("pack", type=Path)
+    train.add_argument("--preset", choices=PRESETS, help="the defaults shown are studio's")
     train.add_argument("-o", "--output", type=Path, required=True, metavar="RUN_FOLDER")
     origin = train.add_mutually_exclusive_group()
     origin.add_argument("--start", type=Path, metavar="WEIGHTS", help="instead of the shipped ones")
     origin.add_argument("--from-scratch", action="store_true", help="start from random weights")
     origin.add_argument("--resume", action="store_true", help="go on from the folder's checkpoint")
+    train.add_argument("--device", help="cpu, cuda or cuda:N; by default the best there is")
     add_settings(train, TrainingConfig)
+    paper = train.add_argument_group("paper presets")
+    paper.add_argument("--fine", type=Path, metavar="TEXTS", help="FineHumanML3D's step lists")
+    paper.add_argument("--variant", choices=VARIANTS, metavar="NAME", help=", ".join(VARIANTS))
+    add_settings(paper, PaperConfig)
     train.set_defaults(run=_train)
-    for command in (data, train):
-        command.add_argument("--device", help="cpu, cuda or cuda:N; by default the best there is")

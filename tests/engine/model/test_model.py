@@ -36,7 +36,8 @@ def test_the_solver_turns_noise_into_a_known_gaussian():
         return mean + (1 - t) * deviation**2 / variance * (x_t - (1 - t) * mean)
 
     epsilon = torch.tensor([-1.0, 0.0, 2.0])
-    assert_allclose(flow.solve(denoise, epsilon, 500), mean + deviation * epsilon, atol=0.02)
+    found = flow.solve(denoise, epsilon, flow.levels(500))
+    assert_allclose(found, mean + deviation * epsilon, atol=0.02)
 
 
 def test_text_features_are_clips_own_and_long_text_is_not_cut():

@@ -13,7 +13,7 @@ from engine import FineMotionError
 from engine.model import features
 from engine.model.network import NetworkConfig
 from engine.model.weights import load_weights
-from engine.training import loop
+from engine.training import checkpoints, logs, loop
 from engine.training.config import TrainingConfig
 from engine.training.labels import Action
 from engine.training.library import Library
@@ -22,11 +22,21 @@ from engine.training.pack import load_pack, save_pack
 from engine.training.pieces import join
 from engine.training.start import starting_network
 from engine.training.stitching import Stitcher
+from engine.training.studio import StudioTask
 from tests.motions import apart
 
 CPU = torch.device("cpu")
 TINY = NetworkConfig(width=32, layers=1, heads=2, hidden=32, text_layers=1)
 BRIEF = TrainingConfig(steps=6, batch=4, reader_steps=5)
+
+
+def started(pack, folder, config):
+    return loop.Run(StudioTask.start(pack, TINY, config), folder, config, CPU)
+
+
+def resumed_run(pack, folder):
+    saved = checkpoints.read(folder)
+    return loop.Run.resume(StudioTask(pack, saved.network), folder, saved, CPU)
 
 
 def test_a_pack_is_read_as_it_was_saved(built, tmp_path):
@@ -53,19 +63,19 @@ def test_stitched_steps_show_the_side_that_they_name(built):
 
 def test_training_lowers_the_validation_loss(built, tmp_path):
     config = replace(BRIEF, steps=120, lr=0.02, reader_steps=60)
-    run = loop.Run.start(built.pack, tmp_path, config, TINY, CPU)
+    run = started(built.pack, tmp_path, config)
     before = run.validation_loss()
     run.train()
-    assert json.loads((tmp_path / loop.LOG).read_text())["val_loss"] < 0.6 * before
-    assert "squat" in load_weights(tmp_path / loop.WEIGHTS).config.vocabulary.body
+    assert json.loads((tmp_path / logs.LOG).read_text())["val_loss"] < 0.6 * before
+    assert "squat" in load_weights(run.weights).config.vocabulary.body
 
 
 def test_a_resumed_run_ends_exactly_like_an_unbroken_one(built, tmp_path):
-    unbroken = loop.Run.start(built.pack, tmp_path / "a", BRIEF, TINY, CPU)
+    unbroken = started(built.pack, tmp_path / "a", BRIEF)
     unbroken.train()
-    stopped = loop.Run.start(built.pack, tmp_path / "b", BRIEF, TINY, CPU)
+    stopped = started(built.pack, tmp_path / "b", BRIEF)
     stopped.train(stop=lambda: stopped.step == 3)
-    resumed = loop.Run.resume(built.pack, tmp_path / "b", CPU)
+    resumed = resumed_run(built.pack, tmp_path / "b")
     assert resumed.step == 3
     resumed.train()
     for name, tensor in unbroken.averaged.state_dict().items():
@@ -76,17 +86,17 @@ def test_bfloat16_gives_nearly_the_same_loss(built, tmp_path, monkeypatch):
     losses = []
     for faster in (False, True):
         monkeypatch.setattr(loop, "gains_from_bf16", lambda _, faster=faster: faster)
-        run = loop.Run.start(built.pack, tmp_path, BRIEF, TINY, CPU)
+        run = started(built.pack, tmp_path, BRIEF)
         losses.append([run.train_step() for _ in range(3)])
     assert losses[0] != losses[1]
     assert_allclose(*losses, rtol=0.02)
 
 
 def test_a_time_budget_ends_the_run(built, tmp_path):
-    run = loop.Run.start(built.pack, tmp_path, replace(BRIEF, steps=0, minutes=0.005), TINY, CPU)
+    run = started(built.pack, tmp_path, replace(BRIEF, steps=0, minutes=0.005))
     run.train()
     assert run.seconds >= 0.3
-    assert (tmp_path / loop.CHECKPOINT).exists()
+    assert checkpoints.exists(tmp_path)
 
 
 def test_a_warm_start_keeps_what_was_learnt_when_actions_are_added(built):
@@ -105,16 +115,30 @@ def test_muon_evens_out_singular_values():
     assert_allclose(torch.linalg.svdvals(orthogonalised(matrices)), 1, atol=0.35)
 
 
-def test_a_checkpoint_of_format_1_resumes(built, tmp_path):
-    run = loop.Run.start(built.pack, tmp_path, BRIEF, TINY, CPU)
-    run.train(stop=lambda: run.step == 3)
-    saved = torch.load(tmp_path / loop.CHECKPOINT) | {"version": 1}
-    for key in ("network", "averaged"):
-        saved[key] = {
-            n: each for n, each in saved[key].items() if not re.search("phases|centres", n)
-        }
-    torch.save(saved, tmp_path / loop.CHECKPOINT)
-    assert loop.Run.resume(built.pack, tmp_path, CPU).train_step() == run.train_step()
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_of_an_earlier_format_resumes(built, tmp_path, version):
+    run = started(built.pack, tmp_path, BRIEF)
+    for _ in range(3):
+        run.train_step()
+    lacking = "phases|centres" if version == 1 else "^$"
+    saved = {
+        key: {n: each for n, each in network.state_dict().items() if not re.search(lacking, n)}
+        for key, network in (("network", run.network), ("averaged", run.averaged))
+    }
+    saved |= {
+        "version": version,
+        "config": {"minutes": 60.0, "steps": 6, "batch": 4, "window_s": 5.6, "lr": 0.003}
+        | {"ema": 0.995, "reader_steps": 5, "save_minutes": 5.0, "seed": 0},
+        "network_config": run.network.config.as_dict(),
+        "optimisers": [optimiser.state_dict() for optimiser in run._optimisers],
+        "step": 3,
+        "seconds": 1.0,
+    }
+    torch.save(saved, tmp_path / "checkpoint.pt")
+    resumed = resumed_run(built.pack, tmp_path)
+    assert [resumed.train_step() for _ in "ab"] == [run.train_step() for _ in "ab"]
+    resumed.save()
+    assert resumed_run(built.pack, tmp_path).step == 5
 
 
 def test_an_action_that_becomes_one_of_the_arms_keeps_what_was_learnt(built):

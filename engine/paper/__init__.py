@@ -1,0 +1,1 @@
+"""The `paper` preset: FineMotionDiffuse as published, with its baselines and ablations."""

@@ -1,0 +1,45 @@
+"""The processes that train together under torchrun. Without it, a team of one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import distributed
+
+from engine.errors import FineMotionError
+
+
+def rank() -> int:
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def size() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def summed(values: list[float], device: torch.device) -> list[float]:
+    """Over all processes. Each waits for the others."""
+    if size() == 1:
+        return values
+    total = torch.tensor(values, dtype=torch.float64, device=device)
+    distributed.all_reduce(total)
+    return total.tolist()
+
+
+@contextmanager
+def joined(device: torch.device) -> Iterator[torch.device]:
+    """Gives this process's own device of that kind."""
+    if "WORLD_SIZE" not in os.environ:
+        yield device
+        return
+    if device.type == "mps":
+        raise FineMotionError("several processes cannot share mps; add --device cpu")
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield device
+    finally:
+        distributed.destroy_process_group()
