@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from engine.controls import KeyPose, Route, check_pose_count
+from engine.controls import MOST_POINTS, KeyPose, Route, check_pose_count
 from engine.errors import FineMotionError, located
 from engine.json_fields import check_keys, text_field
 from engine.script import Step
@@ -24,6 +24,8 @@ def controls_to_json(step: Step) -> dict[str, Any]:
 
 def route_from_json(fields: dict[str, Any]) -> Route | None:
     if fields.get("path") not in (None, []):
+        if isinstance(fields["path"], list) and len(fields["path"]) > MOST_POINTS:
+            raise FineMotionError(f"its path has more points than the limit of {MOST_POINTS}")
         return Route(fields["path"], fields.get("facing"))
     if fields.get("facing") is not None:
         raise FineMotionError('"facing" needs a "path" to arrive by')
@@ -51,6 +53,8 @@ def poses_from_json(fields: dict[str, Any], folder: Path | None) -> tuple[KeyPos
             if folder is None or not from_file:
                 poses.append(KeyPose(at, item.get("height"), item.get("rotations")))
             elif name := text_field(item, "file"):
+                if min(name) < " " or len(name.splitlines()) > 1:
+                    raise FineMotionError(f"{name[:80]!r} is no file's name; write \\ as /")
                 poses.append(clip_of(folder / name).key_pose(item.get("frame", 0), at))
             else:
                 raise FineMotionError('it needs a "file"')

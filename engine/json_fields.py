@@ -22,7 +22,7 @@ def parse_json(text: str) -> Any:
 def check_keys(keys: Sequence[str], known: Sequence[str], what: str = "key") -> None:
     for key in keys:
         if key not in known:
-            close = difflib.get_close_matches(key.lower(), known, n=1)
+            close = difflib.get_close_matches(key[:40].lower(), known, n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"use {', '.join(known)}"
             raise FineMotionError(f"unknown {what} {key[:40]!r}; {hint}")
 

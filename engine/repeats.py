@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.errors import FineMotionError
-from engine.planning.amounts import COUNT, WHOLE, number, take_seconds, take_times
+from engine.planning.amounts import COUNT, WHOLE, lowered, number, take_seconds, take_times
 from engine.planning.sides import OTHER_SIDE, first_side, swap_sides
 from engine.script import MOST_STEPS, Step, check_length
 
@@ -117,13 +117,13 @@ def _places(match: re.Match[str], done: int, total: int) -> list[int]:
     elif not done:
         raise FineMotionError("is a repeat, but no step comes before it")
     elif found.get("ordinal"):
-        place = _ORDINALS.index(found["ordinal"].lower()) + 1
+        place = _ORDINALS.index(lowered(found["ordinal"])) + 1
         spans = [(place, place)]
     elif found.get("span"):
         span = int(number(found["span"]))
         if not 1 <= span <= done:
             raise FineMotionError(f"repeats {span} steps, but has {done} before it")
-        spans = [(1, span) if found["end"].lower() == "first" else (done - span + 1, done)]
+        spans = [(1, span) if lowered(found["end"]) == "first" else (done - span + 1, done)]
     else:
         spans = [(1 if found["all"] else done, done)]
     for first, last in spans:

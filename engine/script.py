@@ -47,11 +47,11 @@ class Step:
         if self.seconds is None:
             return
         if isinstance(self.seconds, bool) or not isinstance(self.seconds, Real):
-            raise FineMotionError(f"a step's seconds must be a number, not {self.seconds!r}")
+            raise FineMotionError(f"a step's seconds must be a number, not {self.seconds!r:.40}")
         if not SHORTEST_STEP_S <= self.seconds <= LONGEST_STEP_S:
             raise FineMotionError(
                 f"a step lasts {SHORTEST_STEP_S:g} to {LONGEST_STEP_S:g} seconds, "
-                f"not {self.seconds}"
+                f"not {self.seconds!s:.40}"
             )
 
 
@@ -67,9 +67,13 @@ class Script:
         object.__setattr__(self, "steps", tuple(self.steps))
         if not self.steps:
             raise FineMotionError("the script has no steps")
-        if len(self.steps) > MOST_STEPS:
-            raise FineMotionError(f"{len(self.steps)} steps; the limit is {MOST_STEPS}")
+        check_count(len(self.steps))
         check_length(sum(step.seconds or 0 for step in self.steps))
+
+
+def check_count(steps: int) -> None:
+    if steps > MOST_STEPS:
+        raise FineMotionError(f"{steps} steps; the limit is {MOST_STEPS}")
 
 
 def check_length(seconds: float) -> None:

@@ -5,12 +5,12 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, located
 from engine.files import read_text
 from engine.json_fields import check_keys, parse_json, text_field
 from engine.planning.description import check_description
 from engine.script import Step
-from engine.step_files import SHOT_KEYS, script_from_json
+from engine.step_files import SHOT_KEYS, check_lines, script_from_json
 
 MOST_BYTES = 50_000_000
 LARGEST_SEED = 2**63 - 1
@@ -19,6 +19,7 @@ _FORBIDDEN = '<>:"/\\|?*'
 _WINDOWS_DEVICE = re.compile(
     r"con|prn|aux|nul|con(in|out)\$|(com|lpt)[0-9\u00b9\u00b2\u00b3]", re.I
 )
+_WINDOWS_SHORT_NAME = re.compile(r"[^. ]{1,6}~[0-9]{1,6}")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ def read_shots(path: Path) -> tuple[list[Shot], list[str]]:
         raise FineMotionError(f"{path} is not UTF-8 text; save it as UTF-8")
     if text.lstrip().partition("\n")[0].strip() in ("[", "{"):
         raise FineMotionError(f"{path} must hold one whole JSON object on each line")
+    with located(str(path)):
+        check_lines(text)
     shots: dict[str, Shot] = {}
     problems = []
     for place, line in enumerate(text.split("\n"), 1):
@@ -47,8 +50,8 @@ def read_shots(path: Path) -> tuple[list[Shot], list[str]]:
         try:
             shot = _shot(place, line, path.parent)
             # macOS and Windows ignore case, and macOS also how an accent is encoded.
-            file_name = unicodedata.normalize("NFD", shot.name.upper().casefold())
-            first = shots.setdefault(file_name, shot)
+            folded = unicodedata.normalize("NFD", shot.name).upper().casefold()
+            first = shots.setdefault(unicodedata.normalize("NFD", folded), shot)
             if first is not shot:
                 raise FineMotionError(f"the name {shot.name!r} is taken by line {first.line}")
         except FineMotionError as error:
@@ -85,6 +88,8 @@ def _name(name: str) -> str:
         raise FineMotionError(f"the name {name!r} must not start or end with a dot")
     if _WINDOWS_DEVICE.fullmatch(name.partition(".")[0].rstrip()):
         raise FineMotionError(f"the name {name!r} is reserved on Windows")
+    if _WINDOWS_SHORT_NAME.fullmatch(name):
+        raise FineMotionError(f"on Windows the name {name!r} can stand for another, longer one")
     return name
 
 

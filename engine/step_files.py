@@ -12,13 +12,15 @@ from engine.files import read_text, write_bytes
 from engine.json_fields import check_keys, parse_json, text_field
 from engine.planning.amounts import take_seconds
 from engine.planning.marks import LIST_MARKER, has_marks, parse_marks, timed_step
-from engine.script import Script, Step
+from engine.script import Script, Step, check_count, check_text
 from engine.tables import read_rows
 
 SUFFIXES = (".txt", ".json", ".csv", ".tsv")
 MOST_BYTES = 12_000_000
+MOST_LINES = 100_000
 STEP_KEYS = ("name", "text", "seconds")
 SHOT_KEYS = ("name", "description", "steps", "seed", "planner")
+_WORD_OR_EMOJI = re.compile(r"[^\W_]|[\U0001f300-\U0001faff]")
 _NAMED_LINE = re.compile(r"\**([^\W\d][\w'-]*(?: [\w'-]+){0,3})\**:\**\s+(\S.*)")
 
 
@@ -67,6 +69,7 @@ def script_from_json(shot: dict[str, Any], folder: Path | None) -> Script:
     items = shot.get("steps")
     if not isinstance(items, list):
         raise FineMotionError('"steps" must be a list of steps')
+    check_count(len(items))
     steps = []
     for place, item in enumerate(items, 1):
         with located(f"step {place}"):
@@ -79,14 +82,20 @@ def _read_json(text: str, folder: Path) -> Script:
     return script_from_json(content if isinstance(content, dict) else {"steps": content}, folder)
 
 
+def check_lines(text: str) -> None:
+    if text.count("\n") > MOST_LINES:
+        raise FineMotionError(f"more lines than the limit of {MOST_LINES:,}")
+
+
 def read_lines(text: str) -> Script:
+    check_lines(text)
     if has_marks(text):
         description, steps = parse_marks(text)
         return Script(description, tuple(steps))
     lines = [
         (place, line.strip())
-        for place, line in enumerate(text.split("\n"), 1)
-        if any(map(str.isalnum, line)) and not line.lstrip().startswith(("#", "```"))
+        for place, line in enumerate(text.replace("\xa0", " ").split("\n"), 1)
+        if _WORD_OR_EMOJI.search(line) and not line.lstrip().startswith(("#", "```"))
     ]
     is_list = any(LIST_MARKER.match(line) for _, line in lines)
     heading: list[str] = []
@@ -97,6 +106,7 @@ def read_lines(text: str) -> Script:
             items.append((place, line[marker.end() if marker else 0 :].split()))
         else:
             (items[-1][1] if items else heading).extend(line.split())
+    check_count(len(items))
     steps = []
     for place, words in items:
         line = " ".join(words)
@@ -107,9 +117,11 @@ def read_lines(text: str) -> Script:
 
 
 def read_table(text: str) -> Script:
+    check_lines(text)
     columns, rows = read_rows(text, ["text"])
     if not set(STEP_KEYS) <= set(columns):  # with all three there, no other can be a misspelling
         check_keys(columns, STEP_KEYS, "column")
+    check_count(len(rows))
     steps = []
     for line, row in rows:
         with located(f"line {line}"):
@@ -119,8 +131,9 @@ def read_table(text: str) -> Script:
 
 
 def seconds_in(cell: str) -> float:
+    check_text(cell, "the seconds cell")
     with suppress(ValueError):
-        return float(cell)
+        return float(cell.replace(",", "."))
     seconds, rest = take_seconds(cell if cell[-1].isalpha() else f"{cell} s")
     if seconds is None or rest:
         raise FineMotionError(f"seconds must be a number such as 2.5, not {cell[:40]!r}")

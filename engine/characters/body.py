@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from engine.errors import FineMotionError, located
 from engine.formats.scene import Scene
 from engine.motion.rig import Match, RigMotion
@@ -25,7 +27,8 @@ def reading(path: Path, kind: str, *faults: type[Exception]) -> Iterator[None]:
     faults += (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
     with located(str(path)):
         try:
-            yield
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                yield
         except faults as error:
             detail = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
             cause = " ".join(detail.split())[:100]

@@ -11,6 +11,7 @@ from engine.characters.gltf_skin import read_skin
 from engine.errors import FineMotionError
 from engine.formats import gltf_document
 from engine.formats.bone_names import NAMINGS
+from engine.formats.bvh import LARGEST_VALUE
 from engine.formats.gltf import Source
 from engine.formats.scene import Armature, Scene, distinct
 from engine.motion.rig import MOST_JOINTS, Match
@@ -92,7 +93,7 @@ def _vrm_joints(tree: dict[str, Any]) -> Match:
 
 
 def read_gltf(path: Path) -> Body:
-    with reading(path, "glTF"):
+    with reading(path, "glTF", RuntimeError):  # a loop of links
         document = gltf_document.read(path)
         tree, stated = document.tree, _vrm_joints(document.tree)
         joints = {node for skin in tree.get("skins", ()) for node in skin["joints"]}
@@ -110,6 +111,8 @@ def read_gltf(path: Path) -> Body:
         above = np.concatenate([world[-1:], rigid[list(parents[1:])]])
         local = np.linalg.inv(above) @ rigid
         to_nodes = np.linalg.pinv(world[[node_parents.get(node, -1) for node in nodes]]) @ above
+        if not max(np.abs(world[nodes]).max(), np.abs(to_nodes).max()) <= LARGEST_VALUE:
+            raise FineMotionError("one of its nodes is impossibly far away, large or small")
         names = [
             str(tree["nodes"][node].get("name") or f"node_{node}") if node >= 0 else "Armature"
             for node in nodes

@@ -14,10 +14,14 @@ from engine.motion.rig import MOST_JOINTS, RigMotion
 from engine.motion.rotations import euler_curves
 
 MOST_BYTES = 200_000_000
+MOST_POSES = 20_000_000  # frames times joints
+LONGEST_S = 4 * 3600
+LARGEST_VALUE = 1e9
 _ORDER = "ZXY"
 _CHANNELS = {f"{axis}{kind}" for axis in "xyz" for kind in ("position", "rotation")}
 _ENTRY = re.compile(
-    r"\b(?:ROOT|JOINT)[ \t]+(?P<name>[^{\n]*)\s*\{|(?P<end>\bEnd[ \t]+Site)[^{\n]*\s*\{"
+    r"\b(?:ROOT|JOINT)[ \t]++(?P<name>[^{\n]{0,500}+)\s*\{"
+    r"|(?P<end>\bEnd[ \t]+Site)[^{\n]{0,500}+\s*\{"
     r"|(?P<close>\})|\bOFFSET(?P<offset>(?:\s+[^\s}]+){3})"
     r"|\bCHANNELS\s+\d+(?P<channels>(?:\s+\w+tion\b)*)",
     re.IGNORECASE,
@@ -37,9 +41,11 @@ def _numbers(text: str, where: str) -> np.ndarray:
     try:
         numbers = np.array(text.split(), dtype=float)
     except ValueError as error:
-        raise FineMotionError(f"{where}: {error}") from error
+        raise FineMotionError(f"{where}: {error!s:.80}") from error
     if not np.isfinite(numbers).all():
         raise FineMotionError(f"{where} has a value that is not a finite number")
+    if np.abs(numbers).max(initial=0) > LARGEST_VALUE:
+        raise FineMotionError(f"{where} has a value beyond the limit of {LARGEST_VALUE:,.0f}")
     return numbers
 
 
@@ -69,7 +75,7 @@ def _hierarchy(header: str) -> list[_Joint]:
     return joints
 
 
-def _frames(motion: str, width: int) -> tuple[np.ndarray, float]:
+def _frames(motion: str, joints: int, width: int) -> tuple[np.ndarray, float]:
     """The [frames, width] channel values, and the frame rate."""
     timing = _TIMING.match(motion)
     if not timing:
@@ -77,6 +83,13 @@ def _frames(motion: str, width: int) -> tuple[np.ndarray, float]:
     frames, (frame_time,) = int(timing[1]), _numbers(timing[2], "the frame time")
     if frames == 0 or not 1e-4 <= frame_time <= 1:
         raise FineMotionError(f"the BVH has {frames} frames of {frame_time:g} s each")
+    if frames * frame_time > LONGEST_S:
+        raise FineMotionError(f"the BVH lasts longer than the limit of {LONGEST_S / 3600:g} hours")
+    if frames * joints > MOST_POSES:
+        raise FineMotionError(
+            f"the BVH has {frames} frames; the limit for its {joints} joints "
+            f"is {MOST_POSES // joints}"
+        )
     values = _numbers(motion[timing.end() :], "the BVH motion")
     if len(values) != frames * width:
         fault = "is cut off" if len(values) < frames * width else "has too many values"
@@ -101,7 +114,7 @@ def parse(text: str, still: bool = False) -> RigMotion:
     if still and (len(parts) < 2 or re.match(r"(?i)\s*(Frames\s*:\s*0\b|$)", parts[1])):
         values, fps = np.zeros((1, width)), DEFAULT_FPS
     else:
-        values, fps = _frames(parts[1], width)
+        values, fps = _frames(parts[1], len(joints), width)
 
     rest = np.array([joint.offset for joint in joints])
     offsets = np.tile(rest, (len(values), 1, 1))

@@ -8,6 +8,7 @@ import base64
 import json
 import struct
 from dataclasses import dataclass
+from os.path import normpath
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -113,21 +114,25 @@ class Document:
 
 
 def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
+    name = " ".join(path.name.splitlines())
     try:
         if path.stat().st_size > most:
             raise FineMotionError(f"it is larger than the limit of {MOST_BYTES / 1e6:g} MB")
         if not path.is_file():
-            raise FineMotionError(f"{path.name} is not a file")
+            raise FineMotionError(f"{name} is not a file")
         return path.read_bytes()
     except OSError as error:
-        raise FineMotionError(f"cannot read {path.name}: {error.strerror}") from error
+        raise FineMotionError(f"cannot read {name}: {error.strerror}") from error
 
 
 def _fetch(uri: str, folder: Path, most: int) -> bytes:
     if uri.startswith("data:"):
         return base64.b64decode(uri.partition(",")[2])
-    path = (folder / unquote(uri).replace("\\", "/")).resolve()
-    if urlsplit(uri).scheme or not path.is_relative_to(folder.resolve()):
+    folder = folder.resolve()
+    path = Path(normpath(folder / unquote(uri).replace("\\", "/")))
+    # First by its spelling: on Windows, merely resolving //host/share would call that host.
+    inside = not urlsplit(uri).scheme and path.is_relative_to(folder)
+    if not inside or not path.resolve().is_relative_to(folder):
         raise FineMotionError(f"it refers to {uri[:80]!r}, which is outside its own folder")
     return read_bytes(path, most)
 
@@ -153,6 +158,10 @@ def read(path: Path) -> Document:
         raise FineMotionError("it is not a glTF file, or is cut off") from error
     if not tree["asset"]["version"].startswith("2"):
         raise FineMotionError("only glTF 2 can be read")
+    for kind in ("animations", "accessors", "bufferViews"):  # an export adds to these
+        items = tree.get(kind, [])
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise FineMotionError(f"its {kind} are damaged")
     if packed := _COMPRESSIONS.intersection(tree.get("extensionsUsed", ())):
         raise FineMotionError(f"it uses {min(packed)}; export it again without compression")
 

@@ -1,10 +1,12 @@
 """GIF and MP4 files of a take."""
 
 import io
+import subprocess
+from contextlib import suppress
 from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 
 import numpy as np
 from PIL import Image
@@ -56,31 +58,33 @@ def write_gif(scene: Scene) -> bytes:
     return content.getvalue()
 
 
+def _encode(ffmpeg: str, scene: Scene, path: Path) -> None:
+    """imageio-ffmpeg's own writer ignores a failure at the end, and leaves a cut-off file."""
+    (width, height), fps = _MP4_SIZE, scene.takes[0].clip.fps
+    source = f"-v error -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps:.6f} -i -"
+    target = "-vcodec libx264 -pix_fmt yuv420p -crf 18 -preset veryfast -movflags +faststart"
+    command, log = [ffmpeg, *source.split(), *target.split(), str(path)], path.with_suffix(".log")
+    with log.open("wb") as errors:
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=errors)
+    assert process.stdin
+    with suppress(BrokenPipeError), process:
+        for picture in film.pictures(scene, _MP4_SIZE):
+            process.stdin.write(picture.whole().tobytes())
+    if process.wait():
+        cause = log.read_text(errors="replace").strip().partition("\n")[0]
+        raise RuntimeError(cause or f"it stopped early; is there room in {gettempdir()}?")
+
+
 def write_mp4(scene: Scene) -> bytes:
     """H.264."""
     if not find_spec("imageio_ffmpeg"):
         raise FineMotionError("MP4 needs the video extra: pip install imageio-ffmpeg")
     import imageio_ffmpeg
 
-    fps = scene.takes[0].clip.fps
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "take.mp4"
-        try:
-            writer = imageio_ffmpeg.write_frames(
-                path,
-                _MP4_SIZE,
-                fps=fps,
-                quality=None,
-                macro_block_size=2,
-                ffmpeg_log_level="error",
-                input_params=["-r", f"{fps:.6f}"],  # `fps` is rounded to two places
-                output_params=["-crf", "18", "-preset", "veryfast", "-movflags", "+faststart"],
-            )
-            writer.send(None)
-            for picture in film.pictures(scene, _MP4_SIZE):
-                writer.send(picture.whole().tobytes())
-            writer.close()
+    try:
+        with TemporaryDirectory() as folder:
+            path = Path(folder) / "take.mp4"
+            _encode(imageio_ffmpeg.get_ffmpeg_exe(), scene, path)
             return path.read_bytes()
-        except (OSError, RuntimeError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise FineMotionError(f"ffmpeg could not make the video: {cause}") from error
+    except (OSError, RuntimeError) as error:
+        raise FineMotionError(f"ffmpeg could not make the video: {error}") from error

@@ -43,13 +43,24 @@ _TIME = re.compile(
     rf"(?P<spans>{_SPAN}(?:(?: and)? {_SPAN})?)(?: or so| long)?\)?",
     re.I,
 )
+# `_TIME` would pass over these, or take "1,000" for one.
+_UNREADABLE_TIME = re.compile(
+    r"(?<![\w.,])(?:\d{10,}|[\d.]+e[+-]?\d+|[1-9]\d{0,2}(?:,\d{3})+|nan|inf(?:init[ey])?"
+    rf"|thousand|[mb]illion) ?{_UNIT}\b",
+    re.I,
+)
 # "a second kick" and "for a second time" hold no time.
 _ENDS_PHRASE = re.compile(r"\s*($|[,.;:!]|(and|then|before|while|with|on|in|at|he|she)\b)", re.I)
 
 
+def lowered(matched: str) -> str:
+    """In lower case as `re.I` sees it, which takes both Turkish i's for i and a long s for s."""
+    return matched.translate(str.maketrans("\u0130\u0131\u017f", "iis")).lower()
+
+
 def number(words: str) -> float:
     """The value of a phrase that `WHOLE`, `COUNT` or a time's amount matched."""
-    words = words.lower()
+    words = lowered(words)
     if words.endswith(" and a half"):
         return number(words.removesuffix(" and a half")) + 0.5
     if fraction := re.fullmatch(r"(\d+)/(\d+)", words):
@@ -66,6 +77,10 @@ def number(words: str) -> float:
 
 def take_seconds(text: str) -> tuple[float | None, str]:
     """The one time that `text` states, and the text without it. Several times give None."""
+    if odd := _UNREADABLE_TIME.search(text):
+        raise FineMotionError(
+            f'"{odd[0][-60:]}" is no time that a step can last; write it as 2.5 s'
+        )
     found = [match for match in _TIME.finditer(text) if _is_time(match)]
     if negative := next((match for match in found if match["minus"]), None):
         said = negative["minus"] + negative["spans"]
@@ -74,13 +89,13 @@ def take_seconds(text: str) -> tuple[float | None, str]:
         return None, text
     seconds = 0.0
     for amount, unit, half in re.findall(_SPAN, found[0]["spans"], re.I):
-        scale = next(value for start, value in _UNIT_S.items() if unit.lower().startswith(start))
+        scale = next(value for start, value in _UNIT_S.items() if lowered(unit).startswith(start))
         seconds += (number(amount) + (0.5 if half else 0)) * scale
     return round(seconds, 9), _without(text, found[0])
 
 
 def _is_time(match: re.Match[str]) -> bool:
-    spans = match["spans"].lower()
+    spans = lowered(match["spans"])
     if "frame" in spans:  # "hangs two frames" holds no time
         return spans[0].isdigit() or (match["lead"] or "").lower() in ("for ", "lasting ")
     if spans == "a second":

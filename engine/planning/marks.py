@@ -1,12 +1,13 @@
 """Step marks, as in `<step 1: bow>He bends forward.</step 1: bow>`, and list markers."""
 
 import re
+from itertools import chain, pairwise
 
 from engine.errors import FineMotionError
 from engine.planning.amounts import take_seconds
-from engine.script import Step
+from engine.script import MOST_STEPS, Step
 
-_MARK = re.compile(r"<\s{0,3}(/?)\s{0,3}step[ _]{0,3}(\d{0,9})([^<>]{0,200})>", re.I)
+_MARK = re.compile(r"<\s{0,3}(/?)\s{0,3}step[\s_]{0,3}(\d{0,9})([^<>]{0,200})>", re.I)
 LIST_MARKER = re.compile(
     r"\s*(?:step ?\d+ ?[.):\u2013-]|\(?\d+ ?(?:[):]|\.(?!\d)|[\u2013-] |\t)"
     r"|[-*+] |[\u2022\u2013\u2014\u00b7\u25e6\u25aa])\s*",
@@ -25,26 +26,27 @@ def parse_marks(text: str) -> tuple[str, list[Step]]:
     Closing marks may be left out. Pseudo-code is dropped: it starts where the numbering starts
     again, or where a step holds nothing but a call such as `bow(...)`.
     """
-    marks = list(_MARK.finditer(text))
     steps: list[Step] = []
     first_number = None
-    for mark, following in zip(marks, [*marks[1:], None], strict=False):
-        if mark[1]:
+    for mark, following in pairwise(chain(_MARK.finditer(text), [None])):
+        if not mark or mark[1]:
             continue
         body = text[mark.end() : following.start() if following else None].strip()
         if not (following and following[1]):
-            body = re.split(r"\n\s*\n|\n\W*pseudo", body, flags=re.I)[0]
+            body = re.split(r"\n\s*\n|\n\W{0,80}pseudo", body, flags=re.I)[0]
         body = " ".join(body.split()).strip("*` ")
         if _CALL.fullmatch(body):
             break
         if mark[2] and mark[2] == first_number:
             break
+        if len(steps) == MOST_STEPS:
+            raise FineMotionError(f"more steps than the limit of {MOST_STEPS}")
         first_number = first_number or mark[2]
         try:
-            steps.append(timed_step(mark[3].strip(" :.-\t\n"), body))
+            steps.append(timed_step(" ".join(mark[3].split()).strip(" :.-"), body))
         except FineMotionError as error:
             raise FineMotionError(f"step {len(steps) + 1}: {error}") from error
-    return " ".join(text[: marks[0].start() if marks else None].split()), steps
+    return " ".join(_MARK.split(text, maxsplit=1)[0].split()), steps
 
 
 def timed_step(name: str, text: str) -> Step:

@@ -36,6 +36,7 @@ def test_good_shots_survive_a_bad_line(read):
         *(({"name": n}, "name") for n in ("", "..", "../a", "a\\b", "C:a", "a\nb", "a.", 7)),
         ({"name": "x" * 201}, "longer than"),
         ({"name": "nul.take"}, "reserved on Windows"),
+        ({"name": "LONGNA~1"}, "can stand for another"),
         ({"name": "CAFE\u0301"}, "taken by line 1"),
         *(({"seed": seed}, "the seed must be") for seed in (-1, 2**63, 1.5, True, "7")),
         ({"sead": 1}, "did you mean 'seed'?"),

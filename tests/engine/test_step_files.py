@@ -51,6 +51,10 @@ def test_plain_lines_and_a_heading(read):
     assert read(".txt", "A greeting\n1. bows") == Script("A greeting", (Step("", "bows"),))
 
 
+def test_a_line_of_emoji_is_a_step_and_a_rule_is_not(read):
+    assert read(".txt", "\u2500\u2500\n---\n\U0001f3c3").steps == (Step("", "\U0001f3c3"),)
+
+
 def test_json_round_trip(read):
     script = Script("Walk, then bow.", STEPS)
     content = script_to_json(script)

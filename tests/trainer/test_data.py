@@ -39,6 +39,7 @@ def test_tables_as_spreadsheets_save_them(tmp_path):
         ("source,take,split\nlab,a,dev", "line 2: split must be"),
         ("source,take,split\nlab,a,val\nlab,a,val", "line 3: take a is listed twice"),
         ("source,take,split,positions_fps\nlab,a,val,fast", "positions_fps must be a number"),
+        ("source,take,split,positions_fps\nlab,a,val,1e-9", "must be from 1 to"),
     ],
 )
 def test_bad_tables_name_the_line(text, cause, tmp_path):

@@ -69,6 +69,8 @@ def read_takes(folder: Path) -> list[Take]:
         if key in takes:
             raise FineMotionError(f"{place}: take {row['take']} is listed twice")
         fps = number(row, "positions_fps", place) if row["positions_fps"] else None
+        if fps and not 1 <= fps <= 10_000:
+            raise FineMotionError(f"{place}: positions_fps must be from 1 to 10000, not {fps:g}")
         description = f"{row['description']} | {row['subject_theme']}"
         takes[key] = Take(*key, split, description, row["bvh"], fps, tuple(captions.pop(key, ())))
     for source, name in captions:

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
@@ -84,6 +85,16 @@ def _write_table(path: Path, header: str, rows: Iterable[Sequence[object]]) -> N
 def join(bvh_folder: Path, index: Path, texts: Path, folder: Path) -> list[str]:
     """Returns a report. Copies of a take are merged, so that the splits share none."""
     check_unused(folder)
+    try:
+        return _join(bvh_folder, index, texts, folder)
+    except BaseException:  # half a folder would be in the way of the next try
+        for name in ("bvh.zip", "captions.csv", "takes.csv"):
+            with suppress(OSError):
+                (folder / name).unlink()
+        raise
+
+
+def _join(bvh_folder: Path, index: Path, texts: Path, folder: Path) -> list[str]:
     skipped: Counter[str] = Counter()
     try:
         files = _files(bvh_folder, skipped)

@@ -1,4 +1,6 @@
 import json
+import select
+import socket
 
 import numpy as np
 import pytest
@@ -134,6 +136,18 @@ def test_a_buffer_is_read_from_the_same_folder_only(uri, cause, tmp_path):
         load_character(folder / "a.gltf")
 
 
+@pytest.mark.parametrize("kind", ["buffers", "images"])
+@pytest.mark.parametrize("start", ["http://", "//", "%5C%5C"])
+def test_no_url_is_fetched(kind, start, tmp_path):
+    tree = json.loads(write_figure(tmp_path / "a.gltf").read_text())
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        tree[kind][0]["uri"] = f"{start}127.0.0.1:{server.getsockname()[1]}/a.bin"
+        (tmp_path / "a.gltf").write_text(json.dumps(tree))
+        with pytest.raises(FineMotionError, match="outside its own folder"):
+            load_character(tmp_path / "a.gltf")
+        assert not select.select([server], [], [], 0)[0]
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -142,6 +156,9 @@ def test_a_buffer_is_read_from_the_same_folder_only(uri, cause, tmp_path):
         (lambda d: d.tree["nodes"][6].update(children=[1]), "do not form a tree"),
         (lambda d: d.tree["accessors"][1].update(count=10**9), "limit"),
         (lambda d: d.tree["accessors"][1].update(count=10**5), "damaged"),
+        (lambda d: d.tree.update(animations=["Idle"]), "animations are damaged"),
+        (lambda d: d.tree["nodes"][2].update(translation=[1e38, 0, 0]), "impossibly far"),
+        (lambda d: d.tree["nodes"][2].update(scale=[np.inf] * 3), "damaged"),
         (lambda d: d.tree.pop("meshes"), "lacks 'meshes'"),
         (lambda d: d.tree["images"][0].update(bufferView=0), "textures is damaged"),
     ],
