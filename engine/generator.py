@@ -1,38 +1,76 @@
 """Scripts in, clips out."""
 
-from collections.abc import Collection, Mapping
+import logging
+from collections.abc import Callable, Collection, Mapping
+from copy import deepcopy
+from functools import wraps
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
-import numpy as np
 import torch
 
 from engine.devices import choose_device
 from engine.direction import keeping, routing
-from engine.direction.doubts import doubts
+from engine.direction.director import StudioDirector
 from engine.direction.performing import Performance
-from engine.direction.timeline import lay_out
 from engine.errors import FineMotionError, located
 from engine.model import weights
 from engine.model.download import Progress
-from engine.model.language import Language
 from engine.model.network import Network
 from engine.model.sampler import Sampling
 from engine.model.text import TextEncoder
-from engine.model.vocabulary import SIDES, Vocabulary
+from engine.model.vocabulary import Vocabulary
 from engine.motion.clip import DEFAULT_FPS, Clip
+from engine.paper.director import PaperDirector, Take
 from engine.script import Script, check_loop
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _else_on_the_cpu(method: Method) -> Method:
+    """torch reports a full GPU and a broken driver alike, as kinds of RuntimeError."""
+
+    @wraps(method)
+    def tried(self: "Generator", *arguments: Any, **named: Any) -> Any:
+        try:
+            return method(self, *arguments, **named)
+        except RuntimeError as error:
+            if self.device.type == "cpu":
+                raise
+            cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+            logging.getLogger("finemotion").warning(
+                "%s failed (%s); carrying on with the CPU", self.device, cause
+            )
+        self.device = torch.device("cpu")
+        self._direct()
+        return method(self, *arguments, **named)
+
+    return cast(Method, tried)
 
 
 class Generator:
     """The same script and seed give the same motion."""
 
-    def __init__(self, network: Network, encoder: TextEncoder, device: torch.device) -> None:
-        self.device = device
-        self.sampling = Sampling()
-        self._language = Language(network, encoder)
-        self._network = network.to(device)
+    def __init__(
+        self, network: weights.AnyNetwork, encoder: TextEncoder, device: torch.device
+    ) -> None:
+        """Both are on the CPU. They stay there in case `device` fails, and copies go to it."""
+        self.device, self.sampling = device, Sampling()
+        self._network, self._encoder = network, encoder
+        self._direct()
+
+    @_else_on_the_cpu
+    def _direct(self) -> None:
+        network, encoder = self._network, self._encoder
+        if self.device.type != "cpu":
+            network, encoder = deepcopy(network).to(self.device), encoder.copy_on(self.device)
+        self._director: StudioDirector | PaperDirector = (
+            StudioDirector(network, encoder)
+            if isinstance(network, Network)
+            else PaperDirector(network, encoder)
+        )
 
     @classmethod
     def load(
@@ -46,19 +84,21 @@ class Generator:
         The first call on a machine downloads CLIP, and tells `progress` how far it is.
         """
         chosen = choose_device(device)
-        network = weights.load_weights(Path(model or weights.SHIPPED))
-        return cls(network, TextEncoder(chosen, progress), chosen)
+        network = weights.load_any(Path(model or weights.SHIPPED))
+        return cls(network, TextEncoder(progress=progress), chosen)
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return self._language.vocabulary
+        return self._director.vocabulary
 
+    @_else_on_the_cpu
     def generate(self, script: Script, seed: int = 0, loop: bool = False) -> Clip:
         """A cleaned-up clip at 30 fps. With `loop`, its end runs on into its start."""
         if loop:
             check_loop(script.steps)
         return self._routed(self._performance(script, seed, {}).whole(loop), script, seed, ())
 
+    @_else_on_the_cpu
     def regenerate(
         self,
         clip: Clip,
@@ -86,17 +126,17 @@ class Generator:
         kept = keeping.clear_of_poses(kept, old, performance.timeline, clip, locked)
         return self._routed(performance.around(clip, kept, None), script, seed, old.keys() & locked)
 
+    @_else_on_the_cpu
     def doubts(self, script: Script) -> dict[int, str]:
         """By zero-based place, a message for each step that the model may not know how to do."""
-        return doubts(script, self._language)
+        return self._director.doubts(script)
 
-    def _performance(self, script: Script, seed: int, fixed: Mapping[int, float]) -> Performance:
+    def _performance(
+        self, script: Script, seed: int, fixed: Mapping[int, float]
+    ) -> Performance | Take:
         if not isinstance(seed, Integral) or seed < 0:
             raise FineMotionError(f"the seed must be a whole number from 0 up, not {seed!r}")
-        side = SIDES[np.random.default_rng(seed).integers(2)]
-        timeline = lay_out(script, self._language, side, fixed)
-        description = self._language.description(script.description)
-        return Performance(self._network, self.sampling, timeline, description, seed)
+        return self._director.performance(script, seed, fixed, self.sampling)
 
     def _routed(self, clip: Clip, script: Script, seed: int, locked: Collection[int]) -> Clip:
         """A route starts where the steps before it end, so each is made once those are settled."""

@@ -101,3 +101,10 @@ def built(data_folder):
         return [Encoded(rng.standard_normal((3, 512), np.float32)) for rng in rngs]
 
     return build_pack(data_folder, [], [], encode)
+
+
+@pytest.fixture(scope="session")
+def toy_data(tmp_path_factory):
+    from tests.paper import write_toy_data
+
+    return write_toy_data(tmp_path_factory.mktemp("toy"))

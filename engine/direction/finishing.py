@@ -22,7 +22,7 @@ def _played(curve: CubicSpline, clock: np.ndarray) -> tuple[Clip, np.ndarray]:
     return within_range(straighten(clip)), contacts
 
 
-def _planted(clip: Clip, contacts: np.ndarray, keep_path: bool = False) -> Clip:
+def planted(clip: Clip, contacts: np.ndarray, keep_path: bool = False) -> Clip:
     """Turning a leg to hold its foot can take a hip or ankle past its limit again."""
     return within_range(plant_feet(clip, contacts, keep_path), softness=0.01)
 
@@ -31,8 +31,8 @@ def finish(motion: np.ndarray, clock: np.ndarray, path: pinning.Path | None = No
     """`motion` is [frames, width]. `clock` gives its frame for each frame of the clip."""
     clip, contacts = _played(CubicSpline(np.arange(len(motion)), motion), clock)
     if not path:
-        return _planted(clip, contacts)
-    clip = _planted(pinning.on_path(clip, path), contacts, keep_path=True)
+        return planted(clip, contacts)
+    clip = planted(pinning.on_path(clip, path), contacts, keep_path=True)
     return pinning.at_target(clip, path)
 
 
@@ -44,7 +44,7 @@ def finish_loop(motion: np.ndarray, clock: np.ndarray, keep_facing: bool) -> Cli
         lap[:, turn] -= motion[:, turn].mean()
     laps, frames = np.divmod(np.arange(-_LOOP_MARGIN, len(clock) + _LOOP_MARGIN), len(clock) - 1)
     curve = CubicSpline(np.arange(len(lap)), lap, bc_type="periodic")
-    long = _planted(*_played(curve, (laps + clock[frames] / clock[-1]) * len(motion)))
+    long = planted(*_played(curve, (laps + clock[frames] / clock[-1]) * len(motion)))
     clip = editing.cut(long, _LOOP_MARGIN, _LOOP_MARGIN + len(clock) - 1)
     origin, _ = features.decode(motion[:1], DEFAULT_FPS)
     return editing.moved_to(clip, origin)

@@ -151,7 +151,7 @@ def give_kept(known: Known, old: Clip, kept: Sequence[Kept], first: int, clock: 
 
 def restored(made: Mapping[int, Clip], old: Clip, kept: Sequence[Kept], timeline: Timeline) -> Clip:
     """The old clip's very frames where they are kept; elsewhere those `made`, by first frame."""
-    frames, keys = len(timeline.clock), pinning.key_poses(timeline.spans)
+    frames, keys = timeline.frames, pinning.key_poses(timeline.spans)
     starting, ending = ({getattr(each, end): each for each in kept} for end in ("first", "last"))
     pieces = {k.first: editing.cut(old, k.first + k.shift, k.last + k.shift) for k in kept}
     if 0 in starting and starting[0].shift:

@@ -36,12 +36,12 @@ class Performance:
     seed: int
 
     def whole(self, loop: bool) -> Clip:
-        clip = self._stretch(0, len(self.timeline.clock) - 1, loop=loop)
+        clip = self._stretch(0, self.timeline.frames - 1, loop=loop)
         return replace(clip, spans=self.timeline.spans)
 
     def around(self, old: Clip, kept: Sequence[keeping.Kept], path: pinning.Path | None) -> Clip:
         """New motion between the `kept` stretches of `old`."""
-        frames = len(self.timeline.clock)
+        frames = self.timeline.frames
         made = {
             first: self._stretch(first, last, old, kept, path)
             for first, last in keeping.to_make(kept, frames)

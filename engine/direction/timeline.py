@@ -50,10 +50,14 @@ class Timeline:
     def seconds(self) -> float:
         return self.spans[-1].end_s
 
+    @property
+    def frames(self) -> int:
+        return round(self.seconds * DEFAULT_FPS) + 1
+
     @cached_property
     def clock(self) -> np.ndarray:
         """For each frame of the clip, the model's frame that it shows, with its fraction."""
-        middles = (np.arange(round(self.seconds * DEFAULT_FPS)) + 0.5) / DEFAULT_FPS
+        middles = (np.arange(self.frames - 1) + 0.5) / DEFAULT_FPS
         places = np.searchsorted([cue.end_s for cue in self.cues[:-1]], middles)
         tempos = gaussian_filter1d(np.array([cue.tempo for cue in self.cues])[places], 3.0)
         return np.r_[0, np.cumsum(tempos)] * features.FPS / DEFAULT_FPS

@@ -29,7 +29,7 @@ class PaperMaker:
         if (self.detailed or self.config.fusion != "caption") and not all(t.steps for t in texts):
             raise FineMotionError("this model reads step lists; give it some with --fine")
         if self.detailed:
-            texts = [Text(" ".join(step.text for step in text.steps)) for text in texts]
+            texts = [Text("", text.steps) for text in texts]
         order = sorted(range(len(requests)), key=lambda n: requests[n].frames)
         made, size = {}, 32 if self.network.mean.is_cpu else 256
         for first in tqdm(range(0, len(order), size), "Motions", leave=False, disable=None):

@@ -1,7 +1,7 @@
 """CLIP ViT-B/32's text tower."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,7 +92,9 @@ def _stored_name(name: str) -> str:
 class TextEncoder:
     """Frozen."""
 
-    def __init__(self, device: torch.device, progress: Progress | None = None) -> None:
+    def __init__(
+        self, device: torch.device | str = "cpu", progress: Progress | None = None
+    ) -> None:
         path = clip_weights(progress)
         import open_clip  # slow, and absent from machines that only train on a pack
 
@@ -106,6 +108,11 @@ class TextEncoder:
         self._tower = tower.to(device).eval().requires_grad_(False)
         self._tokenizer = open_clip.SimpleTokenizer()
         self._device = device
+
+    def copy_on(self, device: torch.device) -> "TextEncoder":
+        moved = copy(self)
+        moved._tower, moved._device = deepcopy(self._tower).to(device), device
+        return moved
 
     @torch.no_grad()
     def _run(self, pieces: list[list[int]], stop_short: int = 0) -> list[Tensor]:

@@ -33,6 +33,13 @@ class Prompts:
         return Prompts(*(getattr(self, each.name).to(device) for each in fields(self)))
 
 
+def _caption(text: Text, config: PaperConfig) -> str:
+    """With no caption, MotionDiffuse reads the steps run together: MotionDiffuse_detailed."""
+    if text.caption or config.fusion != "caption":
+        return text.caption
+    return " ".join(step.text for step in text.steps)
+
+
 class Prompter:
     """States stop `thawed` layers short of CLIP's end, and are kept in half precision."""
 
@@ -54,7 +61,7 @@ class Prompter:
         def placed(some: Sequence[str]) -> Tensor:
             return torch.tensor([places.setdefault(text, len(places)) for text in some]).long()
 
-        captions = placed([text.caption for text in texts if config.fusion != "steps"])
+        captions = placed([_caption(text, config) for text in texts if config.fusion != "steps"])
         lists = [() if config.fusion == "caption" else text.steps for text in texts]
         steps = [placed([step.text for step in shown_steps(each, config.shown)]) for each in lists]
         states = self.states(list(places))

@@ -35,7 +35,10 @@ def sample(
     A motion does not depend on the others of its batch.
     """
     texts, frames, seeds = zip(*wanted, strict=True)
-    device, rngs = network.mean.device, [torch.Generator().manual_seed(seed) for seed in seeds]
+    device, rngs = (
+        network.mean.device,
+        [torch.Generator().manual_seed(seed % 2**63) for seed in seeds],
+    )
     read, lengths = network.text(prompter(texts, config).to(device)), torch.tensor(frames)
 
     def draw() -> Tensor:

@@ -82,10 +82,10 @@ def build_motion_study(
     methods: Sequence[Checkpoint | Folder],
     kinds: Sequence[str],
     seeds: Sequence[int],
-    generate: Generate,
+    generate: Generate | None,
     progress: Progress = lambda *_: None,
 ) -> str:
-    """With no `prompts`, the example set. Returns a line that sums the study up."""
+    """With no `prompts`, the example set. Folders need no `generate`. Returns a summary."""
     setup.check()
     named = [Method(clean_name(each.name, "a method's"), each.describe()) for each in methods]
     _check_choices([each.name for each in named], kinds, seeds)
@@ -119,7 +119,11 @@ def build_motion_study(
     for place, (sample, job) in files_first:
         progress(len(motions), len(jobs))
         with located(about(sample.prompt, sample.method)):
-            clip = formats.load(job) if isinstance(job, Path) else generate(*job)
+            if isinstance(job, Path):
+                clip = formats.load(job)
+            else:
+                assert generate
+                clip = generate(*job)
             motions[place] = encoding.motion_to_bytes(_alike(clip))
         if (size := size + len(motions[place])) > MOST_BYTES:
             raise FineMotionError(f"the motions pass the limit of {MOST_BYTES / 1e9:g} GB")

@@ -24,7 +24,7 @@ class Task(ABC):
 
     @abstractmethod
     def loss(self, network: Any, batch: Any, generator: torch.Generator) -> Tensor:
-        """Noise is drawn from `generator` on the CPU, so every device trains on the same numbers."""
+        """Noise is drawn from `generator` on the CPU, so that it is the same on any device."""
 
     @abstractmethod
     def groups(self) -> tuple[list[nn.Parameter], list[dict[str, Any]]]:

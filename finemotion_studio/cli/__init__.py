@@ -9,7 +9,16 @@ from typing import NoReturn
 
 from engine.errors import FineMotionError
 from engine.study import SUFFIX as STUDY_SUFFIX
-from finemotion_studio.cli import data, doctor, evaluation, expanding, motion, study, training
+from finemotion_studio.cli import (
+    data,
+    doctor,
+    evaluation,
+    expanding,
+    motion,
+    recipes,
+    study,
+    training,
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -39,6 +48,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     training.add_commands(commands)
     expanding.add_commands(commands)
     evaluation.add_commands(commands)
+    recipes.add_commands(commands)
     study.add_commands(commands)
     doctor.add_commands(commands)
     if not arguments:
@@ -55,6 +65,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(sys.argv[1:] if arguments is None else arguments)
     except FineMotionError as error:
+        print(f"finemotion: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:  # such as a full disk under redirected output
         print(f"finemotion: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

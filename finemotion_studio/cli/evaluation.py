@@ -3,11 +3,14 @@
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.errors import FineMotionError
 from engine.evaluation.config import GROUP, EvaluatorConfig, Protocol
 from finemotion_studio.cli.settings import add_settings, given_settings
+
+if TYPE_CHECKING:
+    from engine.evaluation.scoring import Maker
 
 _SHIPPED = "studio"
 
@@ -28,6 +31,22 @@ def _train(options: Namespace) -> None:
     print(f"Wrote {options.output}")
 
 
+def _maker(name: str, device: Any, true_lengths: bool) -> "Maker":
+    from engine.evaluation.paper import PaperMaker
+    from engine.evaluation.studio import StudioMaker
+    from engine.generator import Generator
+    from engine.model import weights
+    from engine.model.text import TextEncoder
+    from engine.paper.network import PaperNetwork
+    from engine.paper.prompts import Prompter
+
+    network = weights.load_any(weights.SHIPPED if name == _SHIPPED else Path(name))
+    if isinstance(network, PaperNetwork):
+        prompter = Prompter(lambda: TextEncoder(device), network.config.thawed)
+        return PaperMaker(network.to(device), prompter, network.config)
+    return StudioMaker(Generator(network, TextEncoder(), device), true_lengths)
+
+
 def _score(options: Namespace) -> None:
     protocol = Protocol(**given_settings(options, Protocol))
 
@@ -36,7 +55,6 @@ def _score(options: Namespace) -> None:
     from engine.evaluation.report import markdown, write_report
     from engine.evaluation.scoring import Bench
     from engine.evaluation.studio import StudioMaker
-    from engine.generator import Generator
     from engine.humanml3d.dataset import Dataset
 
     device = choose_device(options.device)
@@ -46,12 +64,8 @@ def _score(options: Namespace) -> None:
     bench = Bench(evaluator, split.samples, protocol)
     if len(split.samples) < 4 * evaluator.width:
         print("warning: these are too few motions for a steady FID at this evaluator's width")
-    makers = {
-        name: StudioMaker(
-            Generator.load(device, None if name == _SHIPPED else name), options.true_lengths
-        )
-        for name in options.model
-    }
+    makers = {name: _maker(name, device, options.true_lengths) for name in options.model}
+    refused = {name: m.refused for name, m in makers.items() if isinstance(m, StudioMaker)}
     table = bench.table(makers)
     method = asdict(protocol) | {
         "data": str(options.data),
@@ -62,12 +76,12 @@ def _score(options: Namespace) -> None:
         "group": GROUP,
         "steps_by": str(options.fine or "the built-in planner"),
         "true_lengths": options.true_lengths,
-        "performed_as_one_step": {name: sorted(maker.refused) for name, maker in makers.items()},
+        "performed_as_one_step": {name: sorted(texts) for name, texts in refused.items()},
     }
     print(markdown(table))
-    for name, maker in makers.items():
-        if maker.refused:
-            print(f"{name}: {len(maker.refused)} texts had unusable steps, and were one step each")
+    for name, texts in refused.items():
+        if texts:
+            print(f"{name}: {len(texts)} texts had unusable steps, and were one step each")
     write_report(options.out_dir, table, method)
     print(f"Wrote scores.json, scores.md and scores.png to {options.out_dir}")
 

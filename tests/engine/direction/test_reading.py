@@ -24,7 +24,7 @@ def script(*texts, description=""):
 def done(generator):
     def done(*texts, description=""):
         cues = lay_out(
-            script(*texts, description=description), generator._language, "left", {}
+            script(*texts, description=description), generator._director.language, "left", {}
         ).cues
         return [" ".join(filter(None, cue.act.label)) for cue in cues]
 
