@@ -53,8 +53,9 @@ def habit_of(pack: Pack, name: str) -> Habit:
     travels = surely_goes and not (action.arms or action.recovers)
     if action.ongoing:
         seconds = 0.8 if name == "stand" else 2.0 if action.arms and action.share >= 1 else 2.6
+    usual_s = min(max(seconds + 0.4, 1.2 if action.ongoing else 1.7), 4.0)
     return Habit(
-        seconds=round(min(max(seconds + 0.4, 1.2 if action.ongoing else 1.7), 4.0), 1),
+        seconds=round(seconds if action.as_captured and not action.ongoing else usual_s, 1),
         beat_s=round(seconds + 0.1, 1) * action.counted,
         sided=action.sided,
         ongoing=action.ongoing,

@@ -32,6 +32,7 @@ class Action:
     share: float = 1.0
     words: str = ""
     described: str = ""
+    as_captured: bool = False  # a user's own: never mirrored, and asked for at its own length
 
     @property
     def phrase(self) -> str:

@@ -56,7 +56,8 @@ class Library:
             last = first + len(motions[-1]) - 1
             for segment in labels:
                 start, end = (first + s * STORED_FPS for s in (segment.start_s, segment.end_s))
-                for mirrored in (False, True):
+                as_captured = pack.actions[segment.action].as_captured
+                for mirrored in (False,) if as_captured else (False, True):
                     source = Source(segment, start, end, first, last, clip.fps, mirrored)
                     self.by_take[take].append(source)
                     self.by_action[segment.action].append(source)

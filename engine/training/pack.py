@@ -20,7 +20,7 @@ from engine.motion.clip import Clip
 from engine.motion.skeleton import NAMES
 from engine.training.labels import Action, Description, Phrase, Segment
 
-VERSION = 2
+VERSION = 3
 _STEPS_A_RADIAN = 256
 _STEPS_A_METRE = 1000
 _STEPS_A_TEXT_UNIT = 16

@@ -76,6 +76,8 @@ def _smooth_path(motion: np.ndarray) -> None:
 class Samples:
     def __init__(self, pack: Pack, split: str, vocabulary: Vocabulary, frames: int) -> None:
         self._pack, self._vocabulary, self._frames = pack, vocabulary, frames
+        as_captured = any(action.as_captured for action in pack.actions.values())
+        self._real_share = _REAL_SHARE * (2 if as_captured else 1)
         self._library = Library(pack, split)
         self._stitcher = Stitcher(self._library, pack.actions)
         self._phrases = defaultdict(list)
@@ -107,10 +109,12 @@ class Samples:
         sources = self._library.by_action[self._stitcher.draw_action(rng)]
         centre = sources[rng.integers(len(sources))]
         length = self._frames * STRIDE
+        # Only these windows show a long one-off action at its own pace, so it need not fill them.
+        must_fill = not self._pack.actions[centre.segment.action].as_captured
         if (
             centre.direction < 0
             or centre.segment.part != "body"
-            or centre.last - centre.first < 0.8 * length
+            or (must_fill and centre.last - centre.first < 0.8 * length)
         ):
             return None
         start = centre.start + rng.random() * (centre.end - length - centre.start)
@@ -138,7 +142,7 @@ class Samples:
         # Unlabelled frames may be climbing or glitching, so they count only beside labelled ones.
         frames = np.arange(self._frames)[:, None]
         weights = ((edges[:, 0] - 6 < frames) & (frames < edges[:, 1] + 6)).any(axis=1)
-        if weights.mean() < 0.6:
+        if must_fill and weights.mean() < 0.6:
             return None
 
         steps = []
@@ -202,7 +206,7 @@ class Samples:
         known = np.zeros((size, self._frames, len(features.PARTS)), bool)
         windows, by_head = [], np.zeros((size, self._frames), bool)
         for row in range(size):
-            tries = (self._real(rng) for _ in range(5 * (rng.random() < _REAL_SHARE)))
+            tries = (self._real(rng) for _ in range(5 * (rng.random() < self._real_share)))
             window = next(filter(None, tries), None) or self._stitched(rng)
             windows.append(window)
             if rng.random() < _KNOWN_SHARE:

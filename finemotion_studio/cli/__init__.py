@@ -14,6 +14,7 @@ from finemotion_studio.cli import (
     doctor,
     evaluation,
     expanding,
+    finetuning,
     motion,
     recipes,
     study,
@@ -46,6 +47,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     motion.add_commands(commands)
     data.add_commands(commands)
     training.add_commands(commands)
+    finetuning.add_commands(commands)
     expanding.add_commands(commands)
     evaluation.add_commands(commands)
     recipes.add_commands(commands)

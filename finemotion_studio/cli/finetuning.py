@@ -1,0 +1,97 @@
+"""The command that teaches the shipped model a folder of BVH files and captions."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.errors import FineMotionError
+from finemotion_studio.cli.settings import add_settings, given_settings
+from trainer.finetuning.config import FinetuningConfig
+
+if TYPE_CHECKING:
+    import torch
+
+    from engine.training.loop import Run
+
+
+def _say(kind: str, lines: list[str]) -> None:
+    for line in lines:
+        print(f"{kind}: {line}", file=sys.stderr)
+
+
+def _start(options: Namespace, device: "torch.device") -> "Run":
+    from engine.model import text, weights
+    from engine.model.language import Language
+    from engine.training import checkpoints
+    from engine.training.loop import Run
+    from trainer.finetuning import report
+    from trainer.finetuning.lessons import read_folder
+    from trainer.finetuning.packing import make_pack
+    from trainer.finetuning.task import PACK, START, FinetuningTask, begin
+
+    config, folder = FinetuningConfig(**given_settings(options, FinetuningConfig)), options.output
+    holds_pack = (folder / PACK).exists() and not (folder / START).exists()
+    if checkpoints.exists(folder) or (folder / FinetuningTask.weights_name).exists():
+        raise FineMotionError(f"{folder} already holds a run; add --resume or choose another")
+    if holds_pack:
+        raise FineMotionError(f"{folder / PACK} would be replaced; choose another folder")
+    shipped = weights.load_weights(weights.SHIPPED)
+    found = read_folder(options.folder, shipped.config.vocabulary.habits)
+    _say("skipped" if options.skip_bad else "finemotion", found.problems)
+    if not found.lessons:
+        raise FineMotionError(f"{options.folder} has no usable take with a caption")
+    if found.problems and not options.skip_bad:
+        raise FineMotionError("nothing was trained; mend the above, or add --skip-bad")
+    _say("warning", found.warnings)
+
+    encoder = text.TextEncoder(device)
+    before = Language(shipped, encoder)
+    print(*(report.summary(lesson, before) for lesson in found.lessons), sep="\n")
+    print("Learning the captions, and rehearsing the known actions.", flush=True)
+    pack = make_pack(found.lessons, shipped, encoder.encode_all)
+    after = Language(begin(pack, shipped, config.training, folder), encoder)
+    _say("warning", [line for each in found.lessons for line in report.misreadings(each, after)])
+    return Run(FinetuningTask(folder), folder, config.training, device)
+
+
+def _resume(options: Namespace, device: "torch.device") -> "Run":
+    from engine.model.network import Network
+    from engine.training import checkpoints
+    from engine.training.loop import Run
+    from trainer.finetuning.task import START, FinetuningTask
+
+    if given_settings(options, FinetuningConfig):
+        raise FineMotionError("a resumed run keeps its settings")
+    saved = checkpoints.read(folder := options.output)
+    if not (isinstance(saved.network, Network) and (folder / START).exists()):
+        raise FineMotionError(f"{folder} was not made by `finemotion finetune`")
+    print(f"Going on with the takes as they were when {folder} began.")
+    return Run.resume(FinetuningTask(folder, saved.network), folder, saved, device)
+
+
+def _finetune(options: Namespace) -> None:
+    from engine.devices import choose_device
+    from engine.training.stopping import asked_to_stop
+
+    run = (_resume if options.resume else _start)(options, choose_device(options.device))
+    print(f"Training on {run.device}.", flush=True)
+    with asked_to_stop() as stop:
+        run.train(stop)
+    state = "Stopped; --resume goes on" if run.progress < 1 else "Finished"
+    print(f"{state} at step {run.step}. Use it with --model {run.weights}")
+
+
+def add_commands(commands: Any) -> None:
+    finetune = commands.add_parser("finetune", help="teach the model your own BVH files")
+    finetune.add_argument(
+        "folder", type=Path, help="BVH files, with a captions.csv or a NAME.txt beside each"
+    )
+    finetune.add_argument("-o", "--output", type=Path, required=True, metavar="RUN_FOLDER")
+    finetune.add_argument("--resume", action="store_true", help="go on from its checkpoint")
+    finetune.add_argument(
+        "--skip-bad", action="store_true", help="list bad files and captions, and go on without"
+    )
+    finetune.add_argument("--device", help="cpu, cuda or cuda:N; by default the best there is")
+    add_settings(finetune, FinetuningConfig)
+    finetune.set_defaults(run=_finetune)

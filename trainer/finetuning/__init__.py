@@ -1,0 +1,1 @@
+"""Teaching a trained model the takes in a folder of BVH files and captions."""
