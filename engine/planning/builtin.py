@@ -24,6 +24,7 @@ _BEAT_S |= {"march": 0.6, "hammer": 0.6, "circle": 1.2, "one-foot hop": 0.6}
 _START_AND_STOP_S = 0.6
 _EACH_SIDE = re.compile(r"\b(?:each|either) (?=(?:leg|foot|knee|arm|hand|fist|side)\b)", re.I)
 _STEPS = re.compile(r"\b(?:step|stride|pace)s?\b", re.I)
+_ANGLE = re.compile(r"\S+[ -]degree|(?:90|180|270|360|540|720) .*(?:jump|spin|turn)s?$", re.I)
 _NAMES_A_WAY = (words.DIRECTIONS | words.PREPOSITIONS) - {"with", "without", "like", "of"}
 _NAMES_A_WAY |= {"side", "sideward", "lateral", "aside", "upstairs", "downstairs", "closer"}
 
@@ -131,7 +132,8 @@ def _count(clause: Clause) -> tuple[int, Clause, float | None]:
     times, main = take_times(main)
     action = clause.verb.base
     noun = action_noun(main, anywhere=True)
-    if noun and noun["count"] and (amount := int(number(noun["count"]))) != 1:
+    counted = noun and noun["count"] and not _ANGLE.match(noun[0])
+    if noun and counted and (amount := int(number(noun["count"]))) != 1:
         times = amount * (1 if times is None else times)
         action = noun["noun"].lower()
         one = f"{noun['kind']}{noun['noun']}"

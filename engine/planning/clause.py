@@ -21,6 +21,7 @@ _NEGATION = re.compile(
     r"(?: ever| even)? ",
     re.I,
 )
+_SPLIT_VERB = re.compile(r"side step(s|ped|ping)?|tip toe(s|d|ing)?")
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,13 @@ def _affirmed(text: str) -> Clause | None:
         rest = " ".join([plain[0], *tokens[1:]] if noun["count"] else ["a", *tokens])
         return Clause("", "", word, Verb(word, "third"), rest, has_subject=False)
     end = _subject_end(plain)
-    at = end
+    at = end + (bool(end) and plain[end : end + 1] == ["who"])  # "a person who jumps"
     while at < len(plain) and (is_adverb(plain[at]) or plain[at] in words.LINKS):
         at += 1
     adverbs = " ".join(word for word in plain[end:at] if is_adverb(word))
+    if end and _SPLIT_VERB.fullmatch(" ".join(plain[at : at + 2])):
+        for row in (tokens, plain):
+            row[at : at + 2] = ["".join(row[at : at + 2])]
     verb = guess_verb(plain[at]) if at < len(plain) else None
     if verb is None or (not end and _is_noun_here(plain[at:])):
         return None

@@ -132,7 +132,8 @@ def is_familiar(word: str) -> bool:
 
 
 def is_adverb(word: str) -> bool:
-    return (word.endswith("ly") and len(word) > 4) or word in ("faster", "slower", "fast", "very")
+    plain = ("faster", "slower", "fast", "very", "almost")
+    return (word.endswith("ly") and len(word) > 4) or word in plain
 
 
 def plain_words(text: str) -> list[str]:

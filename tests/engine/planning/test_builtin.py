@@ -161,3 +161,17 @@ def test_repeats_are_left_for_expand():
 def test_errors(description, cause):
     with pytest.raises(FineMotionError, match=cause):
         plan(description)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "texts"),
+    [
+        ("a person who jumps up", ["A person jumps up."]),
+        ("a person side steps to the right", ["A person sidesteps to the right."]),
+        ("a person does a 270 degree jumping spin", ["A person does a 270 degree jumping spin."]),
+        ("a person does 360 jumps", ["A person does 360 jumps."]),
+        ("a person does two 360 degree spins", ["A person does a 360 degree spin."] * 2),
+    ],
+)
+def test_relative_clauses_split_verbs_and_angles(sentence, texts):
+    assert [step.text for step in plan(sentence)] == texts
