@@ -12,7 +12,8 @@ from engine.characters.body import Body
 from engine.characters.bvh_body import bone_shapes
 from engine.characters.fit import Fit, leg_length, stance_in_motion
 from engine.characters.posing import perform
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, located
+from engine.formats.bvh import solving
 from engine.formats.scene import DEFAULT_TAKE, Armature, Scene, Skin, Take
 from engine.json_fields import check_keys
 from engine.motion.clip import Clip
@@ -130,7 +131,8 @@ class Character:
         armature, sample = self.scene.armature, self.body.sample
         stance = armature.rest_world
         if self._facing is None and sample:
-            stance = stance_in_motion(sample, self.match)
+            with located(f"cannot animate {self.path.name}"), solving():
+                stance = stance_in_motion(sample, self.match)
         floor = self._soles() if self.body.scene.skin else None
         return Fit.of(armature, self.match, stance, floor)
 

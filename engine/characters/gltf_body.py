@@ -126,6 +126,8 @@ def read_gltf(path: Path) -> Body:
         for node, parent in node_parents.items():
             owners.setdefault(node, owners[parent] if parent >= 0 else -1)
         skin = read_skin(document, world, owners)
+        if skin and np.abs(skin.mesh.positions).max() > LARGEST_VALUE:
+            raise FineMotionError("one of its vertices is impossibly far away")
     return Body(
         Scene(armature, skin=skin, source=Source(document, tuple(nodes), to_nodes)),
         (".glb", ".gltf"),

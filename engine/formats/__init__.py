@@ -65,4 +65,6 @@ def load(path: str | PathLike[str]) -> Clip:
         raise FineMotionError(f"cannot read {path.name}: only .bvh and .npy files can be read")
     text = read_text(path, bvh.MOST_BYTES)
     with located(str(path)):
-        return retarget(bvh.parse(text))
+        rig = bvh.parse(text)
+        with bvh.solving():
+            return retarget(rig)

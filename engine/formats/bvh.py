@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -132,6 +134,17 @@ def parse(text: str, still: bool = False) -> RigMotion:
     offsets[:, 1:] += (rest * unmoved[:, None])[1:]
     names, parents = zip(*((joint.name, joint.parent) for joint in joints), strict=True)
     return RigMotion(names, parents, rest, offsets, rotations, float(fps))
+
+
+@contextmanager
+def solving() -> Iterator[None]:
+    """Around retargeting, which finds no rotation for a trunk that has no width or no height."""
+    try:
+        yield
+    except ValueError as error:
+        raise FineMotionError(
+            "its hips, shoulders or spine lie on one spot or line; check their OFFSETs"
+        ) from error
 
 
 def _header(scene: Scene, number: str) -> tuple[list[str], list[int]]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from engine.planning import words
 
@@ -15,7 +16,7 @@ _ENDINGS = ("", "s", "es", "ed", "ing")
 @cache
 def _lexicon() -> frozenset[str]:
     """TextBlob's words, but for names and foreign ones. Importing it would be slow."""
-    path = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
     return frozenset(re.findall(r"(?m)^([a-z]+) (?!FW)", path.read_text(encoding="utf-8")))
 
 

@@ -60,6 +60,14 @@ def test_an_impossible_time_in_words_is_not_passed_over(read, amount):
         read(f"He walks for {amount} seconds.")
 
 
+def test_a_skeleton_with_both_hips_on_one_spot(tmp_path):
+    (path := tmp_path / "a.bvh").write_text(BVH.replace("OFFSET -9.0000 -7", "OFFSET 9.0000 -7"))
+    with pytest.raises(FineMotionError, match="one spot"):
+        load(path)
+    with pytest.raises(FineMotionError, match="one spot"):
+        gesturing(2).save(tmp_path / "b.bvh", character=path)
+
+
 def test_letters_that_match_others_when_case_is_ignored():
     steps = read_lines(
         "Hop (\u017fix \u017f)\nWAIT 1 M\u0130NUTE\nRepeat the f\u0131rst step"

@@ -108,6 +108,12 @@ def test_a_full_disk_leaves_the_old_export(name, capsys):
     assert contents() == before
 
 
+def test_a_full_disk_under_redirected_output(capsys):
+    with patch("sys.stdout.write", side_effect=OSError(28, "No space left on device")):
+        assert main(["plan", "walks"]) == 1
+    assert capsys.readouterr().err == "finemotion: [Errno 28] No space left on device\n"
+
+
 def test_a_full_disk_leaves_the_old_project():
     save_project(PROJECT, Path("a.finemotion"))
     with room_for(50), pytest.raises(FineMotionError, match="cannot write"):

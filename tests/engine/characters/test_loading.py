@@ -148,6 +148,11 @@ def test_no_url_is_fetched(kind, start, tmp_path):
         assert not select.select([server], [], [], 0)[0]
 
 
+def far_vertices(document):
+    attributes = document.tree["meshes"][0]["primitives"][0]["attributes"]
+    attributes["POSITION"] = document.store(document.array(attributes["POSITION"]) * 1e30)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -159,6 +164,7 @@ def test_no_url_is_fetched(kind, start, tmp_path):
         (lambda d: d.tree.update(animations=["Idle"]), "animations are damaged"),
         (lambda d: d.tree["nodes"][2].update(translation=[1e38, 0, 0]), "impossibly far"),
         (lambda d: d.tree["nodes"][2].update(scale=[np.inf] * 3), "damaged"),
+        (far_vertices, "vertices is impossibly far"),
         (lambda d: d.tree.pop("meshes"), "lacks 'meshes'"),
         (lambda d: d.tree["images"][0].update(bufferView=0), "textures is damaged"),
     ],
