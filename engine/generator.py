@@ -1,7 +1,7 @@
 """Scripts in, clips out."""
 
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from functools import wraps
 from numbers import Integral
@@ -130,6 +130,11 @@ class Generator:
     def doubts(self, script: Script) -> dict[int, str]:
         """By zero-based place, a message for each step that the model may not know how to do."""
         return self._director.doubts(script)
+
+    @_else_on_the_cpu
+    def read_ahead(self, scripts: Sequence[Script]) -> None:
+        """Read their texts together, which is quicker than as each is generated."""
+        self._director.read_ahead(scripts)
 
     def _performance(
         self, script: Script, seed: int, fixed: Mapping[int, float]

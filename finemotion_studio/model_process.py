@@ -5,6 +5,7 @@ unsaved work with it.
 """
 
 import gc
+import logging
 import os
 import signal
 import zlib
@@ -29,6 +30,17 @@ class Model:
     name: str  # of the file, with a checksum: weights of one name may differ
     device: str
     actions: tuple[str, ...]
+
+
+class _Notices(logging.Handler):
+    """Passes on the generator's word that it has left a failed GPU for the CPU."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__()
+        self._connection = connection
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._connection.send(("fell back", record.getMessage()))
 
 
 class _Service:
@@ -90,6 +102,7 @@ def _serve(connection: Connection) -> None:
     Thread(target=_end_with_parent, daemon=True).start()
     # Threads that spin while they wait would take the processor from the window.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    logging.getLogger("finemotion").addHandler(_Notices(connection))
     service = _Service(connection)
     while True:
         try:
@@ -114,6 +127,7 @@ class ModelProcess:
 
     def __init__(self) -> None:
         self.progress: Callable[[float, float], None] = lambda *_: None
+        self.fell_back: Callable[[str], None] = lambda _: None
         self._process: Any = None
         self._loaded: tuple[Path | None, Model] | None = None
 
@@ -146,12 +160,20 @@ class ModelProcess:
                         return value
                     if kind == "raise":
                         raise value
-                    self.progress(*value)
+                    if kind == "progress":
+                        self.progress(*value)
+                    else:
+                        self._on_the_cpu(value)
         except (EOFError, OSError) as error:
             self.close()
             raise FineMotionError(
                 "the model stopped unexpectedly; generate to restart it"
             ) from error
+
+    def _on_the_cpu(self, message: str) -> None:
+        if self._loaded:
+            self._loaded = self._loaded[0], replace(self._loaded[1], device="cpu")
+        self.fell_back(message)
 
     def close(self) -> None:
         if self._process:

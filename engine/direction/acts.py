@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -39,18 +40,21 @@ class Act:
     keeps: bool = False  # it says that the pose before it goes on
 
 
+@lru_cache(128)
+def clauses_of(description: str) -> tuple[str, ...]:
+    clauses = split_actions(description)[:_MOST_DESCRIBED] if description.strip() else []
+    texts = (c if isinstance(c, str) else f"{c.subject} {c.predicate()}" for c in clauses)
+    return tuple(text.strip() for text in texts)
+
+
 class Interpreter:
     def __init__(self, language: Language) -> None:
         self._read, self._vocabulary = language.read, language.vocabulary
-        self._sided_actions = np.array(
-            [self._vocabulary.habit(n).sided for n in self._vocabulary.actions]
-        )
+        self._sided_actions = np.array(self._vocabulary.sided)
 
     def described(self, description: str) -> dict[Label, Reading]:
         """The actions that a description names, without their sides."""
-        clauses = split_actions(description)[:_MOST_DESCRIBED] if description.strip() else []
-        texts = [c if isinstance(c, str) else f"{c.subject} {c.predicate()}" for c in clauses]
-        readings = [self._read(text.strip()) for text in texts]
+        readings = [self._read(text) for text in clauses_of(description)]
         return {
             self._label([each], int(each.actions.argmax()))._replace(side="", body_side=""): each
             for each in readings

@@ -1,9 +1,11 @@
 """The `studio` network behind the `Generator`'s interface."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
+from engine.direction.acts import clauses_of
 from engine.direction.doubts import doubts
 from engine.direction.performing import Performance
 from engine.direction.timeline import lay_out
@@ -20,12 +22,19 @@ class StudioDirector:
         self.language, self._network = Language(network, encoder), network
         self.vocabulary = network.config.vocabulary
 
+    def read_ahead(self, scripts: Sequence[Script]) -> None:
+        descriptions = [script.description for script in scripts if script.description.strip()]
+        steps = [step.text for script in scripts for step in script.steps]
+        self.language.read_ahead(chain(steps, *map(clauses_of, descriptions)), descriptions)
+
     def doubts(self, script: Script) -> dict[int, str]:
+        self.read_ahead([script])
         return doubts(script, self.language)
 
     def performance(
         self, script: Script, seed: int, fixed: Mapping[int, float], sampling: Sampling
     ) -> Performance:
+        self.read_ahead([script])
         side = SIDES[np.random.default_rng(seed).integers(2)]
         timeline = lay_out(script, self.language, side, fixed)
         description = self.language.description(script.description)

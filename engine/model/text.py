@@ -10,6 +10,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from engine.model.download import Progress, clip_weights
+from engine.model.tokens import END, START, token_ids
 
 WIDTH = 512
 LAYERS = 12
@@ -96,8 +97,6 @@ class TextEncoder:
         self, device: torch.device | str = "cpu", progress: Progress | None = None
     ) -> None:
         path = clip_weights(progress)
-        import open_clip  # slow, and absent from machines that only train on a pack
-
         with torch.device("meta"):
             tower = Tower(LAYERS)
         with safe_open(path, "pt", device="cpu") as file:
@@ -106,7 +105,6 @@ class TextEncoder:
             self._places = file.get_tensor("positional_embedding")
         tower.load_state_dict(weights, assign=True)
         self._tower = tower.to(device).eval().requires_grad_(False)
-        self._tokenizer = open_clip.SimpleTokenizer()
         self._device = device
 
     def copy_on(self, device: torch.device) -> "TextEncoder":
@@ -116,16 +114,15 @@ class TextEncoder:
 
     @torch.no_grad()
     def _run(self, pieces: list[list[int]], stop_short: int = 0) -> list[Tensor]:
-        start, end = self._tokenizer.sot_token_id, self._tokenizer.eot_token_id
         lengths = [len(piece) + 2 for piece in pieces]
-        ids = [token for piece in pieces for token in (start, *piece, end)]
+        ids = [token for piece in pieces for token in (START, *piece, END)]
         x = self._words[ids] + self._places[[n for length in lengths for n in range(length)]]
         x = self._tower(x.to(self._device), torch.tensor(lengths, device=self._device), stop_short)
         return list(x.cpu().split(lengths))
 
     def encode_all(self, texts: Sequence[str]) -> list[Encoded]:
         """A text longer than CLIP's context is encoded in even pieces, so none of it is lost."""
-        ids = [np.array(self._tokenizer.encode(text), dtype=np.int64) for text in texts]
+        ids = [np.array(token_ids(text), dtype=np.int64) for text in texts]
         pieces = [np.array_split(whole, max(1, -(-len(whole) // _LONGEST))) for whole in ids]
         done = iter(self._run([piece.tolist() for some in pieces for piece in some]) if ids else ())
         return [Encoded(torch.cat([next(done)[1:] for _ in some]).numpy()) for some in pieces]
@@ -135,7 +132,7 @@ class TextEncoder:
 
         `last_layers(stop_short)` turns them into features, unless that is 0 and they already are.
         """
-        return self._run([self._tokenizer.encode(text)[:_LONGEST] for text in texts], stop_short)
+        return self._run([token_ids(text)[:_LONGEST] for text in texts], stop_short)
 
     def last_layers(self, count: int) -> Tower:
         """A copy that can be trained."""

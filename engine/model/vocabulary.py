@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 SIDES = ("left", "right", "")
@@ -53,7 +54,12 @@ class Vocabulary:
     arms: tuple[str, ...] = ("",)
     habits: Mapping[str, Habit] = field(default_factory=dict)
 
-    @property
+    @cached_property
+    def sided(self) -> tuple[bool, ...]:
+        """For each of `actions`."""
+        return tuple(self.habit(name).sided for name in self.actions)
+
+    @cached_property
     def actions(self) -> tuple[str, ...]:
         """Those of the body and then those of the arms, after "" for an unknown one."""
         return self.body + self.arms[1:]
@@ -63,7 +69,7 @@ class Vocabulary:
         return body, arms, SIDES.index(label.side), SIDES.index(label.body_side)
 
     def habit(self, action: str) -> Habit:
-        return self.habits.get(action, Habit())
+        return self.habits.get(action) or Habit()
 
     def source_fps(self, label: Label) -> float:
         """The detail to ask for. Asked for more than it has seen, the model loses the action."""

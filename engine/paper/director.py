@@ -78,6 +78,9 @@ class PaperDirector:
         self._network = network
         self._prompter = Prompter(lambda: encoder, network.config.thawed)
 
+    def read_ahead(self, scripts: Sequence[Script]) -> None:
+        """Beside its sampling, reading takes no time."""
+
     def doubts(self, script: Script) -> dict[int, str]:
         return {
             place: f"the model does not know step {place + 1} (it reads only English)"

@@ -4,6 +4,7 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
@@ -28,6 +29,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _open_studio(path: Path | None) -> int:
+    try:
+        import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise FineMotionError(f"cannot load Qt ({error}); run `finemotion doctor`") from error
     if path and path.suffix.lower() == STUDY_SUFFIX:
         from finemotion_studio.rating import launch
 

@@ -5,7 +5,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from engine.errors import FineMotionError
 from engine.export.options import PRESETS
 from engine.planning import Planner, choose_planner
 from engine.script import Script, Step
-from engine.shots import read_shots
+from engine.shots import Shot, read_shots
 from engine.step_files import read_script, script_to_json
 from finemotion_studio.cli import exporting
 
@@ -99,20 +99,29 @@ def _batch(options: Namespace) -> int:
     if any(shot.steps is None for shot in shots):
         _say(f"Shots with no steps are planned by: {planner.name}")
     generator = _load(options)
-    for shot in shots:
+    from engine.batches import each_made
+
+    def written_out(shot: Shot) -> Script | None:
+        with suppress(FineMotionError):
+            return Script(shot.description, shot.steps or ())
+        return None
+
+    def make(shot: Shot) -> tuple[bool, list[str]]:
         try:
-            script = (
-                Script(shot.description, shot.steps)
-                if shot.steps
-                else planner.plan(shot.description)
-            )
+            given = shot.steps and Script(shot.description, shot.steps)
+            script = given or planner.plan(shot.description)
             clip = generator.generate(script, shot.seed or 0, options.loop)
-            for doubt in generator.doubts(script).values():
-                _say(f"warning: line {shot.line}: {doubt}")
+            doubts = generator.doubts(script).values()
             export(clip, options.out_dir / (shot.name + suffix))
-            written += 1
         except FineMotionError as error:
-            _say(f"finemotion: {options.shots}, line {shot.line}: {error}")
+            return False, [f"finemotion: {options.shots}, line {shot.line}: {error}"]
+        return True, [f"warning: line {shot.line}: {doubt}" for doubt in doubts]
+
+    with closing(each_made(generator, shots, written_out, make)) as results:
+        for done, lines in results:
+            written += done
+            for line in lines:
+                _say(line)
     total = len(shots) + len(problems)
     _say(f"Wrote {written} of {total} shots to {options.out_dir}")
     return int(written < total)

@@ -60,7 +60,7 @@ def edit_menu(window: "Window") -> Menu:
                 lambda: session.edit(edits.duplicated, some()),
                 some,
             ),
-            Command("delete", "&Delete", "Del", delete, some),
+            Command("delete", "&Delete", "Del Backspace", delete, some),
         ],
         [
             Command(

@@ -41,7 +41,7 @@ class Generating(QObject):
         self._followed: object = None  # the steps and motion that were last previewed
         self._doubted: object = None  # the steps that were last checked
         self._weights = Path(settings.weights) if settings.weights else None  # the worker's own
-        process.progress = self.downloaded.emit
+        process.progress, process.fell_back = self.downloaded.emit, self.worker.failed.emit
         document.subscribe(self.follow)
 
     def load(self, weights: Path | None) -> None:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 from engine.errors import FineMotionError
 from engine.planning import Planner, choose_planner
 from engine.script import Script, Step
-from finemotion_studio import keys
 from finemotion_studio.project import edits
 from finemotion_studio.project.document import Document
 from finemotion_studio.settings import Settings
@@ -24,12 +23,10 @@ class Planning(QObject):
         self.worker = Worker(self)
 
     def _ask(self, work: Callable[[Planner], object], done: Callable[..., None]) -> None:
-        settings = self._settings
-        choice = settings.planner, settings.planner_model or None, settings.base_url or None
-        stored = keys.stored if settings.key_stored else None
+        choice = self._settings.planner_choice()
 
         def job() -> tuple[object, str]:
-            planner = choose_planner(*choice, stored)  # type: ignore[arg-type]
+            planner = choose_planner(*choice)
             self.asking.emit(planner.name)
             return work(planner), planner.name
 

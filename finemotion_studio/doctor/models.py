@@ -6,7 +6,7 @@ from engine import Generator, Script, Step
 from engine.errors import FineMotionError
 from engine.model import download
 from engine.model.weights import SHIPPED, load_weights
-from finemotion_studio.doctor.finding import REINSTALL, Finding, first_line
+from finemotion_studio.doctor.finding import REINSTALL, Finding
 
 
 def _weights() -> Finding:
@@ -27,16 +27,8 @@ def _clip() -> Finding:
     return Finding("note", "CLIP", "not downloaded yet, or not whole", remedy)
 
 
-def _libraries() -> Iterator[Finding]:
-    try:
-        import open_clip  # noqa: F401
-    except (ImportError, OSError, RuntimeError) as error:
-        remedy = "Install torch and torchvision again, in one command and from one index."
-        yield Finding("fault", "CLIP", f"open_clip cannot start: {first_line(error)}", remedy)
-
-
 def check() -> Iterator[Finding]:
-    findings = [_weights(), _clip(), *_libraries()]
+    findings = [_weights(), _clip()]
     yield from findings
     if all(each.level == "ok" for each in findings):
         clip = Generator.load("cpu").generate(Script("", (Step("", "He waves.", 1.0),)))

@@ -59,7 +59,8 @@ def _reply(example: dict[str, Any], form: str) -> str:
 
 
 def designs() -> dict[str, Prompt]:
-    book = tomllib.loads(resources.files("assets").joinpath("expansion_prompts.toml").read_text())
+    path = resources.files("assets") / "expansion_prompts.toml"
+    book = tomllib.loads(path.read_text(encoding="utf-8"))
     return {
         name: Prompt(
             name,

@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from engine.model.text import TextEncoder
 from engine.model.weights import load_any
 from engine.paper.network import PaperNetwork
 from engine.paper.prompts import Prompter
-from engine.training import checkpoints
+from engine.training import checkpoints, team
 from engine.training.loop import Run
 from engine.training.paper import PaperTask, new_network
 from engine.training.stopping import asked_to_stop
@@ -125,7 +125,12 @@ class Workshop:
 
     def train(self, variant: str, ablation: bool) -> None:
         """Train it, or go on training it, unless that is done."""
-        folder, config = self.run_folder(variant, ablation), self.size.model(variant)
+        folder = self.run_folder(variant, ablation)
+        with nullcontext() if team.rank() else self._once(f"{folder.parent.name}/{variant}"):
+            self._train(variant, ablation, folder)
+
+    def _train(self, variant: str, ablation: bool, folder: Path) -> None:
+        config = self.size.model(variant)
         saved = checkpoints.read(folder) if checkpoints.exists(folder) else None
         if saved and saved.config.progress(saved.step, saved.seconds) >= 1:
             return

@@ -10,6 +10,7 @@ from safetensors.torch import save_file
 from engine import FineMotionError, Script, Step
 from engine.model import features, flow, weights
 from engine.model.text import TextEncoder
+from engine.model.tokens import token_ids
 from engine.model.vocabulary import Habit
 from engine.motion import editing
 from tests.motions import apart, gesturing
@@ -90,3 +91,13 @@ def test_weights_of_format_1_still_generate(generator, tmp_path):
     old = type(generator).load("cpu", tmp_path / "old.safetensors")
     clip = old.generate(Script("", (Step("", "He sits down."), Step("", "He walks."))))
     assert (clip.root[:, 1].min() < 0.7, clip.root[-1, 2] > 0.5) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "He\u2019s 12.5° café 他向前走 🙂 &amp; \ud800 İ", "DON'T\u00a0side-step,\n\ttwice!"],
+)
+def test_tokens_are_clips_own(text):
+    import open_clip
+
+    assert token_ids(text) == open_clip.SimpleTokenizer().encode(text)
