@@ -8,7 +8,7 @@ from engine.training.config import TrainingConfig
 
 @dataclass(frozen=True)
 class FinetuningConfig(Settings):
-    minutes: float = setting(5.0, "time spent in training steps", 0.001)
+    minutes: float = setting(10.0, "time spent in training steps", 0.001)
     steps: int = setting(0, "train for this many steps instead of by the clock", 0)
     batch: int = setting(24, "windows a step", 2, 65536)
     lr: float = setting(0.001, "peak learning rate", 1e-7, 1)
