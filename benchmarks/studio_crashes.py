@@ -18,8 +18,8 @@ def work(folder):
     """Edit ten times a second and save every few, printing each edit's time and each save."""
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
-    from studio import open_studio
 
+    from benchmarks.speed.studio import open_studio
     from finemotion_studio.controllers.generating import Generating
 
     Generating.warm_up = Generating.follow = lambda _: None  # the takes are in the file already

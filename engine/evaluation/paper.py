@@ -31,7 +31,8 @@ class PaperMaker:
         if self.detailed:
             texts = [Text("", text.steps) for text in texts]
         order = sorted(range(len(requests)), key=lambda n: requests[n].frames)
-        made, size = {}, 32 if self.network.mean.is_cpu else 256
+        made: dict[int, np.ndarray] = {}
+        size = 32 if self.network.mean.is_cpu else 256
         for first in tqdm(range(0, len(order), size), "Motions", leave=False, disable=None):
             some = order[first : first + size]
             wanted = [(texts[n], min(requests[n].frames, FRAMES), requests[n].seed) for n in some]

@@ -3,6 +3,7 @@
 import gzip
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 START, END = 49406, 49407
@@ -18,7 +19,7 @@ def _tokeniser() -> Any:
     path = distribution("open_clip_torch").locate_file("open_clip/bpe_simple_vocab_16e6.txt.gz")
     single = [chr(n) for n in range(33, 324) if chr(n).isprintable()]  # one for each byte
     tokens = single + [each + _WORD_END for each in single]
-    lines = gzip.decompress(path.read_bytes()).decode().split("\n", START)
+    lines = gzip.decompress(Path(str(path)).read_bytes()).decode().split("\n", START)
     merges = [line.partition(" ")[::2] for line in lines[1 : 1 + START - len(tokens)]]
     ids = {token: n for n, token in enumerate(tokens + [a + b for a, b in merges])}
     tokeniser = Tokenizer(models.BPE(ids, merges, end_of_word_suffix=_WORD_END, byte_level=True))

@@ -50,5 +50,5 @@ def sample(
         return network.denoiser(x, x.new_full((len(x),), step), lengths.to(device), *read)
 
     made = diffusion.sample(predict, draw, config.predicts, config.sampler, config.sampler_steps)
-    made = (made * network.std + network.mean).cpu().numpy()
-    return [motion[:length] for motion, length in zip(made, frames, strict=True)]
+    restored = (made * network.std + network.mean).cpu().numpy()
+    return [motion[:length] for motion, length in zip(restored, frames, strict=True)]

@@ -163,7 +163,7 @@ class Run:
     def _record(self, losses: list[float], logs: Logs) -> None:
         if team.rank() == 0:
             self.save()
-            entry = {"step": self.step, "minutes": round(self.seconds / 60, 1)}
+            entry: dict[str, Any] = {"step": self.step, "minutes": round(self.seconds / 60, 1)}
             entry |= {"loss": float(np.mean(losses)), "val_loss": self.validation_loss()}
             logs.record(entry)
             tqdm.write(json.dumps(entry))

@@ -78,7 +78,7 @@ class PaperTask(Task):
         return errors[real].mean()
 
     def groups(self) -> tuple[list[nn.Parameter], list[dict[str, Any]]]:
-        matrices, clip, text_blocks, others = [], [], [], []
+        matrices, clip, text_blocks, others = (list[nn.Parameter]() for _ in range(4))
         for name, parameter in self.network.named_parameters():
             if name.startswith("text."):
                 (clip if name.startswith("text.clip.") else text_blocks).append(parameter)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.errors import FineMotionError
 from finemotion_studio.cli.settings import add_settings, given_settings
+from finemotion_studio.cli.training import carry_out
 from trainer.finetuning.config import FinetuningConfig
 
 if TYPE_CHECKING:
@@ -72,14 +73,8 @@ def _resume(options: Namespace, device: "torch.device") -> "Run":
 
 def _finetune(options: Namespace) -> None:
     from engine.devices import choose_device
-    from engine.training.stopping import asked_to_stop
 
-    run = (_resume if options.resume else _start)(options, choose_device(options.device))
-    print(f"Training on {run.device}.", flush=True)
-    with asked_to_stop() as stop:
-        run.train(stop)
-    state = "Stopped; --resume goes on" if run.progress < 1 else "Finished"
-    print(f"{state} at step {run.step}. Use it with --model {run.weights}")
+    carry_out((_resume if options.resume else _start)(options, choose_device(options.device)))
 
 
 def add_commands(commands: Any) -> None:

@@ -11,6 +11,7 @@ from engine.training.config import PRESETS, TrainingConfig, preset_with
 from finemotion_studio.cli.settings import add_settings, given_settings
 
 if TYPE_CHECKING:
+    from engine.training.loop import Run
     from engine.training.task import Task
 
 
@@ -61,6 +62,17 @@ def _say(line: str) -> None:
         print(line, flush=True)
 
 
+def carry_out(run: "Run") -> None:
+    from engine.training import team
+    from engine.training.stopping import asked_to_stop
+
+    _say(f"Training on {run.device}" + f", in {team.size()} processes" * (team.size() > 1))
+    with asked_to_stop() as stop:
+        run.train(stop)
+    state = "Stopped; --resume goes on" if run.progress < 1 else "Finished"
+    _say(f"{state} at step {run.step}. The weights, for --model, are {run.weights}")
+
+
 def _train(options: Namespace) -> None:
     given, folder = given_settings(options, TrainingConfig), options.output
     config = preset_with(options.preset or "studio", given)
@@ -73,7 +85,6 @@ def _train(options: Namespace) -> None:
     from engine.paper.network import PaperNetwork
     from engine.training import checkpoints, team
     from engine.training.loop import Run
-    from engine.training.stopping import asked_to_stop
 
     saved = checkpoints.read(folder) if options.resume else None
     if not saved and checkpoints.holds_a_run(folder):
@@ -89,11 +100,7 @@ def _train(options: Namespace) -> None:
         run = (
             Run.resume(task, folder, saved, device) if saved else Run(task, folder, config, device)
         )
-        _say(f"Training on {device}" + f", in {team.size()} processes" * (team.size() > 1))
-        with asked_to_stop() as stop:
-            run.train(stop)
-        state = "Stopped; --resume goes on" if run.progress < 1 else "Finished"
-        _say(f"{state} at step {run.step}. The weights are {run.weights}")
+        carry_out(run)
 
 
 def add_commands(commands: Any) -> None:

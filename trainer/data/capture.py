@@ -55,7 +55,8 @@ def _member(path: Path, name: str) -> np.ndarray | bytes:
 
 def read_bvh(folder: Path, take: Take) -> Clip:
     content = bytes(_member(folder / "bvh.zip", take.bvh))
-    return retarget(bvh.parse(content.decode("utf-8-sig", errors="replace")))
+    with bvh.solving():
+        return retarget(bvh.parse(content.decode("utf-8-sig", errors="replace")))
 
 
 def read_positions(folder: Path, take: Take) -> Clip:

@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+from PIL.Image import Image
 
 from engine.evaluation.scoring import Request
 from engine.files import write_bytes
@@ -68,7 +69,7 @@ def table5(shop: Workshop, entries: Sequence[sources.Entry]) -> str:
 def figures(shop: Workshop) -> str:
     cases = tomllib.loads((files("assets") / "case_studies.toml").read_text(encoding="utf-8"))
     for figure, captions in cases.items():
-        scripts, strips = list(map(_script, captions)), []
+        scripts, strips = list(map(_script, captions)), list[Image]()
         for method in COMPARED:
             shown = scripts if method == "FineMotionDiffuse" else scripts[-1:]
             for script, motion in zip(shown, _made(shop, method, shown), strict=True):

@@ -153,12 +153,17 @@ def test_an_action_that_becomes_one_of_the_arms_keeps_what_was_learnt(built):
     assert torch.equal(earlier.text.meanings[rows[0]], network.text.meanings[rows[1]])
 
 
-def test_a_pack_of_format_1_opens(built, tmp_path):
-    """Its phrases have no phase, and its labels one side."""
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_pack_of_an_earlier_format_opens(built, tmp_path, version):
+    """No action is `as_captured`. In format 1, phrases have no phase and labels one side."""
     save_pack(built.pack, path := tmp_path / "pack.npz")
     with np.load(path) as file:
         arrays = dict(file)
-    index = json.loads(arrays["index"].tobytes()) | {"version": 1}
-    index["phrases"] = [(text, label[:3], split) for text, label, split, _ in index["phrases"]]
+    index = json.loads(arrays["index"].tobytes()) | {"version": version}
+    for action in index["actions"].values():
+        del action["as_captured"]
+    if version == 1:
+        index["phrases"] = [(text, label[:3], split) for text, label, split, _ in index["phrases"]]
     np.savez(path, **arrays | {"index": np.frombuffer(json.dumps(index).encode(), np.uint8)})
-    assert load_pack(path).phrases == [replace(p, phase="whole") for p in built.pack.phrases]
+    phrases = [replace(p, phase="whole") if version == 1 else p for p in built.pack.phrases]
+    assert (load_pack(path).phrases, load_pack(path).actions) == (phrases, built.pack.actions)

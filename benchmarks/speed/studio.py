@@ -1,21 +1,13 @@
-"""Time the Studio's real window. Run it on an idle machine, on a screen of at least 1920x1080.
-
-python benchmarks/studio.py
-xvfb-run -s "-screen 0 1920x1080x24" python benchmarks/studio.py
-
-It keeps its settings and autosaves in a temporary folder.
-"""
+"""The Studio's real window. It keeps its settings and autosaves in a temporary folder."""
 
 import itertools
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-TEXTS = ("walks forward", "jumps", "turns to the right", "throws a left punch", "bows", "claps")
-_fresh = itertools.count()
+from benchmarks.speed.timing import TEXTS, new_text, say
 
 
 def open_studio(folder):
@@ -77,9 +69,7 @@ class Watch:
 
 def report(name, results):
     times, stalls = zip(*results, strict=True)
-    print(
-        f"  {name:34}{statistics.median(times):6.3f} s; longest stall {1000 * max(stalls):4.0f} ms"
-    )
+    say(name, statistics.median(times), f"; longest stall {1000 * max(stalls):.0f} ms")
 
 
 def measure(window, watch, steps, takes, folder):
@@ -100,8 +90,7 @@ def measure(window, watch, steps, takes, folder):
     watch.settle()
 
     def reword():
-        text = f"Dancer {(n := next(_fresh))} {TEXTS[n % 6]}."
-        session.change_step(rows[steps // 2].id, text=text)
+        session.change_step(rows[steps // 2].id, text=new_text())
 
     def move():
         session.edit(edits.moved, [0], steps // 2 + 1)
@@ -114,6 +103,11 @@ def measure(window, watch, steps, takes, folder):
     ):
         session.playback.play(True)
         report(name, [watch.change(action) for _ in range(runs)])
+    start = time.perf_counter()
+    session.generating.vary([rows[1].id])
+    watch.until(lambda: session.generating.variations)
+    say("variations of a step", time.perf_counter() - start)
+    session.generating.dismiss()
     session.playback.play(True)
     watch.wait(3)  # the first autosave
     watch.painted.clear()
@@ -124,20 +118,20 @@ def measure(window, watch, steps, takes, folder):
         start = time.perf_counter()
         action(folder / "a.finemotion", lambda: None)
         watch.settle()
-        print(f"  {name:34}{time.perf_counter() - start:6.3f} s")
+        say(name, time.perf_counter() - start)
 
 
 def first_paint(folder):
-    line = [sys.executable, __file__, str(folder)]
+    line = [sys.executable, "-m", __name__, str(folder)]
     start = time.perf_counter()
     with subprocess.Popen(line, stdout=subprocess.PIPE) as studio:
         studio.stdout.readline()
         return time.perf_counter() - start
 
 
-def main(folder):
+def main(folder, options):
     starts = [first_paint(folder) for _ in range(5)]
-    print(f"From the command to the painted window{statistics.median(starts):6.3f} s")
+    say("from the command to the painted window", statistics.median(starts))
     window = open_studio(folder)
     watch = Watch(window)
     watch.until(lambda: window.session.generating.model)
@@ -152,10 +146,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        watch = Watch(open_studio(Path(sys.argv[1])))
-        watch.until(lambda: watch.painted)
-        print(flush=True)
-    else:
-        with tempfile.TemporaryDirectory() as scratch:
-            main(Path(scratch))
+    watch = Watch(open_studio(Path(sys.argv[1])))
+    watch.until(lambda: watch.painted)
+    print(flush=True)

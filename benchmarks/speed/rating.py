@@ -1,15 +1,11 @@
-"""Time the rating panel in studies of 2,000 items. Run it on an idle machine.
-
-xvfb-run -s "-screen 0 1920x1080x24" python benchmarks/study.py
+"""The rating panel, in studies of 2,000 items.
 
 An item's time runs from the key press that leaves the last one, with its commit, to the new one
 painted. The motions are six seconds of random swaying, and the scores are random too.
 """
 
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -92,11 +88,10 @@ def report(path):
         say("  results of three raters", [timed(lambda: Results(study).tables())])
 
 
-if __name__ == "__main__":
+def main(folder, options):
     theme.apply(QApplication([]))
     print(renderer().name)
-    with tempfile.TemporaryDirectory() as folder:
-        for kind in ("score", "preference"):
-            build(path := Path(folder) / f"{kind}.fmstudy", kind)
-            rate(path)
-        report(Path(folder) / "score.fmstudy")
+    for kind in ("score", "preference"):
+        build(path := folder / f"{kind}.fmstudy", kind)
+        rate(path)
+    report(folder / "score.fmstudy")
