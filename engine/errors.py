@@ -1,4 +1,4 @@
-"""The one exception that users are meant to read."""
+"""The one exception and the one warning that users are meant to read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,10 @@ from contextlib import contextmanager
 
 class FineMotionError(Exception):
     """Bad input or a failed outside service. The message is one line that names the cause."""
+
+
+class NotEnglish(UserWarning):
+    """A step was performed although the model could not read it."""
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Scripts in, clips out."""
 
 import logging
+import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from functools import wraps
@@ -15,7 +16,7 @@ from engine.devices import choose_device
 from engine.direction import keeping, routing
 from engine.direction.director import StudioDirector
 from engine.direction.performing import Performance
-from engine.errors import FineMotionError, located
+from engine.errors import FineMotionError, NotEnglish, located
 from engine.model import weights
 from engine.model.download import Progress
 from engine.model.network import Network
@@ -24,6 +25,7 @@ from engine.model.text import TextEncoder
 from engine.model.vocabulary import Vocabulary
 from engine.motion.clip import DEFAULT_FPS, Clip
 from engine.paper.director import PaperDirector, Take
+from engine.planning.english import is_foreign
 from engine.script import Script, check_loop
 
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -96,6 +98,7 @@ class Generator:
         """A cleaned-up clip at 30 fps. With `loop`, its end runs on into its start."""
         if loop:
             check_loop(script.steps)
+        self._flag_foreign(script)
         return self._routed(self._performance(script, seed, {}).whole(loop), script, seed, ())
 
     @_else_on_the_cpu
@@ -119,6 +122,7 @@ class Generator:
             )
         if not clip.spans:
             raise FineMotionError("this clip holds no steps to keep: it was loaded or mirrored")
+        self._flag_foreign(script)
         clip = clip.resampled(DEFAULT_FPS)
         old = keeping.unchanged(clip, script, set(steps) - set(locked))
         performance = self._performance(script, seed, keeping.lengths(old))
@@ -135,6 +139,12 @@ class Generator:
     def read_ahead(self, scripts: Sequence[Script]) -> None:
         """Read their texts together, which is quicker than as each is generated."""
         self._director.read_ahead(scripts)
+
+    def _flag_foreign(self, script: Script) -> None:
+        if foreign := {n for n, step in enumerate(script.steps) if is_foreign(step.text)}:
+            doubts = self.doubts(script)
+            for place in sorted(foreign & doubts.keys()):
+                warnings.warn(doubts[place], NotEnglish, stacklevel=4)
 
     def _performance(
         self, script: Script, seed: int, fixed: Mapping[int, float]

@@ -8,6 +8,7 @@ import gc
 import logging
 import os
 import signal
+import warnings
 import zlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from pathlib import Path
 from threading import Thread
 from typing import Any
 
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, NotEnglish
 from finemotion_studio.project.state import Motion, Plan
 
 
@@ -102,6 +103,7 @@ def _serve(connection: Connection) -> None:
     Thread(target=_end_with_parent, daemon=True).start()
     # Threads that spin while they wait would take the processor from the window.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    warnings.simplefilter("ignore", NotEnglish)  # the window marks such steps
     logging.getLogger("finemotion").addHandler(_Notices(connection))
     service = _Service(connection)
     while True:

@@ -5,7 +5,7 @@ import numpy as np
 from engine import repeats
 from engine.direction.acts import Interpreter
 from engine.model.language import Language
-from engine.planning.english import english_share
+from engine.planning.english import english_share, is_foreign
 from engine.script import Script
 
 _NEAREST = 3
@@ -25,7 +25,7 @@ def doubts(script: Script, language: Language) -> dict[int, str]:
             alone = len(act.places) == 1
             if english == 1 and not alone:  # the steps bear each other out
                 continue
-            foreign = english <= 0.5
+            foreign = is_foreign(part.text)
             # Two near twins, such as "walk" and "walk_fast", may share the vote between them.
             odds = np.sort(reading.actions[1:])[-2:].sum()
             if not act.label.action or odds < (_LEARNT if foreign else _SURE):

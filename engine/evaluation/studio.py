@@ -19,12 +19,16 @@ from engine.script import SHORTEST_STEP_S, Script, Step
 class StudioMaker:
     """Performs a text's own steps, or else those that the built-in planner writes for its caption.
 
-    The model chooses the lengths, unless `true_lengths` shares the real one out among the steps.
+    With `own_steps` it always plans. The model chooses the lengths, unless `true_lengths` shares
+    the real one out among the steps.
     """
 
-    def __init__(self, generator: Generator, true_lengths: bool = False) -> None:
+    def __init__(
+        self, generator: Generator, true_lengths: bool = False, own_steps: bool = False
+    ) -> None:
         self.refused: set[str] = set()  # captions that had to be performed as one step
         self._generator, self._true_lengths = generator, true_lengths
+        self._own_steps = own_steps
 
     def __call__(self, requests: Sequence[Request]) -> list[np.ndarray]:
         progress = tqdm(requests, "Motions", unit="clip", leave=False, disable=None)
@@ -33,9 +37,8 @@ class StudioMaker:
     def _make(self, request: Request) -> np.ndarray:
         caption = request.text.caption
         try:
-            return self._perform(
-                request.text.steps or BuiltinPlanner().plan(caption).steps, request
-            )
+            given = () if self._own_steps else request.text.steps
+            return self._perform(given or BuiltinPlanner().plan(caption).steps, request)
         except FineMotionError:
             self.refused.add(caption)
             return self._perform((Step("", caption),), request)

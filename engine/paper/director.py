@@ -26,7 +26,7 @@ from engine.paper.config import FRAMES
 from engine.paper.network import PaperNetwork
 from engine.paper.prompts import Prompter
 from engine.paper.sampling import sample
-from engine.planning.english import english_share
+from engine.planning.english import is_foreign
 from engine.script import SHORTEST_STEP_S, Script
 
 LONGEST_S = (FRAMES - 2) / body.FPS
@@ -85,7 +85,7 @@ class PaperDirector:
         return {
             place: f"the model does not know step {place + 1} (it reads only English)"
             for place, step in enumerate(script.steps)
-            if english_share(step.text) <= 0.5
+            if is_foreign(step.text)
         }
 
     def performance(

@@ -157,7 +157,7 @@ def _subject_end(plain: list[str]) -> int:
         if word in words.PEOPLE and is_last_noun and (has_article or at < 2):
             # "a man in a hurry runs": the subject goes on up to a verb in the present tense.
             if set(plain[at + 1 : at + 2]) & (words.PREPOSITIONS | {"who", "that"}):
-                for later in range(at + 3, min(len(plain), at + 12)):
+                for later in range(at + 3, min(len(plain), at + (20 if "who" in plain else 12))):
                     verb = known_verb(plain[later])
                     if verb and verb.form == "third":
                         return later

@@ -24,6 +24,10 @@ def _is_known(word: str) -> bool:
     return words.is_familiar(word) or any(word.removesuffix(end) in _lexicon() for end in _ENDINGS)
 
 
+def is_foreign(text: str) -> bool:
+    return english_share(text) <= 0.5
+
+
 def english_share(text: str) -> float:
     """The share of its letters that are in English words. A text with no letters has none."""
     found = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFKC", text).lower())

@@ -31,7 +31,7 @@ def _train(options: Namespace) -> None:
     print(f"Wrote {options.output}")
 
 
-def _maker(name: str, device: Any, true_lengths: bool) -> "Maker":
+def _maker(name: str, device: Any, options: Namespace) -> "Maker":
     from engine.evaluation.paper import PaperMaker
     from engine.evaluation.studio import StudioMaker
     from engine.generator import Generator
@@ -44,7 +44,8 @@ def _maker(name: str, device: Any, true_lengths: bool) -> "Maker":
     if isinstance(network, PaperNetwork):
         prompter = Prompter(lambda: TextEncoder(device), network.config.thawed)
         return PaperMaker(network.to(device), prompter, network.config)
-    return StudioMaker(Generator(network, TextEncoder(), device), true_lengths)
+    generator = Generator(network, TextEncoder(), device)
+    return StudioMaker(generator, options.true_lengths, options.own_steps)
 
 
 def _score(options: Namespace) -> None:
@@ -64,7 +65,7 @@ def _score(options: Namespace) -> None:
     bench = Bench(evaluator, split.samples, protocol)
     if len(split.samples) < 4 * evaluator.width:
         print("warning: these are too few motions for a steady FID at this evaluator's width")
-    makers = {name: _maker(name, device, options.true_lengths) for name in options.model}
+    makers = {name: _maker(name, device, options) for name in options.model}
     refused = {name: m.refused for name, m in makers.items() if isinstance(m, StudioMaker)}
     table = bench.table(makers)
     method = asdict(protocol) | {
@@ -75,6 +76,7 @@ def _score(options: Namespace) -> None:
         "evaluator_reads": "steps" if evaluator.reads_steps else "captions",
         "group": GROUP,
         "steps_by": str(options.fine or "the built-in planner"),
+        "own_steps": options.own_steps,
         "true_lengths": options.true_lengths,
         "performed_as_one_step": {name: sorted(texts) for name, texts in refused.items()},
     }
@@ -112,6 +114,7 @@ def add_commands(commands: Any) -> None:
         metavar="FILE",
         help=f"weights, or {_SHIPPED} for the shipped ones; each is a row",
     )
+    add("--own-steps", action="store_true", help="a studio model plans from the caption alone")
     add("--true-lengths", action="store_true", help="tell the model how long each motion is")
     add_settings(score, Protocol)
     score.set_defaults(run=_score)

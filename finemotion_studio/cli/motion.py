@@ -3,6 +3,7 @@
 import gc
 import json
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine import repeats
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, NotEnglish
 from engine.export.options import PRESETS
 from engine.planning import Planner, choose_planner
 from engine.script import Script, Step
@@ -51,6 +52,7 @@ def _lasting() -> Iterator[None]:
 def _load(options: Namespace) -> "Generator":
     from engine import Generator
 
+    warnings.simplefilter("ignore", NotEnglish)  # the commands print every doubt themselves
     return Generator.load(options.device, options.model)
 
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from engine import FineMotionError, Step, repeats
+from engine import FineMotionError, Script, Step, repeats
+from engine.errors import NotEnglish
 from engine.formats import bvh, load
 from engine.planning.builtin import BuiltinPlanner
 from engine.shots import read_shots
@@ -73,3 +74,9 @@ def test_letters_that_match_others_when_case_is_ignored():
         "Hop (\u017fix \u017f)\nWAIT 1 M\u0130NUTE\nRepeat the f\u0131rst step"
     ).steps
     assert [parts[0].seconds for parts in repeats.expand(steps)] == [6, 60, 6]
+
+
+def test_python_warns_of_a_step_that_is_not_english(generator):
+    with pytest.warns(NotEnglish, match="step 2") as caught:
+        generator.generate(Script("", (Step("", "He bows.", 0.5), Step("", "他向前走", 0.5))))
+    assert [each.filename for each in caught] == [__file__]
