@@ -66,7 +66,8 @@ class _Service:
         finally:
             gc.freeze()
             gc.enable()
-        generator.generate(Script("", (Step("", "He stands.", 0.5),)))  # the first run is slow
+        if generator.vocabulary.habits:  # a studio model's first run is slow, and a paper one's all
+            generator.generate(Script("", (Step("", "He stands.", 0.5),)))
         generator.sampling = replace(generator.sampling, between_passes=self._check)
         path = path or SHIPPED
         name = f"{path.stem} {zlib.crc32(path.read_bytes()):08x}"

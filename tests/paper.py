@@ -12,7 +12,7 @@ from engine.paper.config import VARIANTS, PaperConfig
 from tests.motions import exercising
 from trainer.recipes.step_lists import write_step_lists
 
-TOY = {"width": 16, "layers": 1, "heads": 2, "hidden": 16, "sampler_steps": 3}
+TOY = {"width": 16, "layers": 1, "heads": 2, "hidden": 16, "sampler_steps": 3, "root_gain": 1}
 TOY |= {"text_width": 8, "text_layers": 1, "text_hidden": 8}
 TOY_FLAGS = [f"--{name.replace('_', '-')}={value}" for name, value in TOY.items()]
 CAPTIONS = ["he squats", "he raises his left arm, then waves", "he stands", "he turns and walks"]

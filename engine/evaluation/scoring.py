@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -31,6 +32,8 @@ class Request:
 Maker = Callable[[Sequence[Request]], Sequence[np.ndarray]]
 Figures = dict[str, float]
 Row = dict[str, Estimate]
+# Gives a draw's figures, from a store or by measuring them.
+Keeper = Callable[[int, Callable[[], list[Figures]]], list[Figures]]
 
 
 def _artefacts(motions: Sequence[np.ndarray]) -> Figures:
@@ -59,12 +62,16 @@ def _row(draws: Sequence[Sequence[Figures]]) -> Row:
     }
 
 
+def check_enough(samples: Sequence[Sample]) -> None:
+    if len(samples) < GROUP:
+        raise FineMotionError(f"scoring needs {GROUP} motions or more, not {len(samples)}")
+
+
 class Bench:
     """One evaluator, test set and protocol. Every model meets the same texts, seeds and groups."""
 
     def __init__(self, evaluator: Evaluator, samples: Sequence[Sample], protocol: Protocol) -> None:
-        if len(samples) < GROUP:
-            raise FineMotionError(f"scoring needs {GROUP} motions or more, not {len(samples)}")
+        check_enough(samples)
         self._evaluator, self._samples, self._protocol = evaluator, samples, protocol
         count = min(protocol.draws or protocol.repeats, protocol.repeats)
         self._repeats = [range(draw, protocol.repeats, count) for draw in range(count)]
@@ -107,13 +114,14 @@ class Bench:
             rows[HALVES].append(halves)
         return {name: _row(draws) for name, draws in rows.items()}
 
-    def score(self, make: Maker) -> Row:
-        draws = []
-        for draw, requests in enumerate(self._requests):
-            motions = _made(make, requests)
-            embedded = self._evaluator.embed_motions(motions)
-            fixed = {"fid": metrics.fid(embedded, self._real)} | _artefacts(motions)
-            draws.append(self._figures(embedded, draw, fixed))
+    def _draw(self, make: Maker, draw: int) -> list[Figures]:
+        motions = _made(make, self._requests[draw])
+        embedded = self._evaluator.embed_motions(motions)
+        fixed = {"fid": metrics.fid(embedded, self._real)} | _artefacts(motions)
+        return self._figures(embedded, draw, fixed)
+
+    def score(self, make: Maker, kept: Keeper = lambda _, measure: measure()) -> Row:
+        draws = [kept(n, partial(self._draw, make, n)) for n in range(len(self._requests))]
         return _row(draws) | self._multimodality(make)
 
     def _multimodality(self, make: Maker) -> Row:

@@ -21,6 +21,7 @@ class PaperConfig(Settings):
     shown: str = choice("the steps that it is given", "all", "inner", "ends")
     thawed: int = setting(0, "CLIP's last layers that are trained", 0, 12)
     predicts: str = choice("what the denoiser gives", "noise", "motion")
+    root_gain: float = setting(25.0, "scale of the root's and the contacts' features", 0.01, 1000)
     patch: int = setting(1, "frames a token", 1, 14)
     width: int = setting(512, "of the denoiser", 8, 4096)
     layers: int = setting(8, "of the denoiser", 1, 64)
@@ -43,6 +44,7 @@ SIZES = {
     # Noise has more numbers than so narrow a network can carry, so it predicts the motion.
     "paper-small": PaperConfig(
         predicts="motion",
+        root_gain=1.0,
         patch=4,
         width=128,
         layers=3,

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -46,29 +47,39 @@ class Prompter:
     def __init__(self, encoder: Callable[[], TextEncoder], thawed: int) -> None:
         self.encoder, self._thawed = cache(encoder), thawed
         self.known: dict[str, Tensor] = {}
+        self._pooled: dict[tuple[str, str], Tensor] = {}
 
-    def states(self, texts: Sequence[str]) -> list[Tensor]:
+    def states(self, texts: Sequence[str], remember: bool = True) -> list[Tensor]:
         new = [text for text in dict.fromkeys(texts) if text not in self.known]
         made = self.encoder().states(new, self._thawed) if new else []
         found = {text: states.half() for text, states in zip(new, made, strict=True)}
-        if len(self.known) < _MOST_REMEMBERED:
+        if remember and len(self.known) < _MOST_REMEMBERED:
             self.known |= found
         return [found[text] if text in found else self.known[text] for text in texts]
 
+    def _of_steps(self, texts: Sequence[str], config: PaperConfig) -> list[Tensor]:
+        """Where the network would pool frozen tokens, that one row is all that need be kept."""
+        if config.thawed or config.fusion == "sum":
+            return self.states(texts)
+        kind = config.step_feature
+        new = [text for text in texts if (kind, text) not in self._pooled]
+        for text, tokens in zip(new, self.states(new, remember=False), strict=True):
+            used = tokens if kind == "mean" else tokens[-1:]
+            self._pooled[kind, text] = used.float().mean(dim=0, keepdim=True)
+        return [self._pooled[kind, text] for text in texts]
+
     def __call__(self, texts: Sequence[Text], config: PaperConfig) -> Prompts:
-        places: dict[str, int] = {}
-
-        def placed(some: Sequence[str]) -> Tensor:
-            return torch.tensor([places.setdefault(text, len(places)) for text in some]).long()
-
-        captions = placed([_caption(text, config) for text in texts if config.fusion != "steps"])
+        captions = [_caption(text, config) for text in texts if config.fusion != "steps"]
         lists = [() if config.fusion == "caption" else text.steps for text in texts]
-        steps = [placed([step.text for step in shown_steps(each, config.shown)]) for each in lists]
-        states = self.states(list(places))
+        shown = [[step.text for step in shown_steps(each, config.shown)] for each in lists]
+        caption_at = {text: n for n, text in enumerate(dict.fromkeys(captions))}
+        step_at = {t: n for n, t in enumerate(dict.fromkeys(chain(*shown)), len(caption_at))}
+        states = self.states(list(caption_at)) + self._of_steps(list(step_at), config)
+        steps = [torch.tensor([step_at[text] for text in each]).long() for each in shown]
         return Prompts(
             torch.cat(states).float(),
             torch.tensor([len(each) for each in states]),
-            captions,
+            torch.tensor([caption_at[text] for text in captions]).long(),
             pad_sequence(steps, batch_first=True, padding_value=-1),
         )
 

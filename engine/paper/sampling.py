@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from engine.devices import gains_from_bf16
 from engine.humanml3d.dataset import Text
 from engine.humanml3d.features import WIDTH
 from engine.paper import diffusion
@@ -35,19 +36,21 @@ def sample(
     A motion does not depend on the others of its batch.
     """
     texts, frames, seeds = zip(*wanted, strict=True)
-    device, rngs = (
-        network.mean.device,
-        [torch.Generator().manual_seed(seed % 2**63) for seed in seeds],
-    )
-    read, lengths = network.text(prompter(texts, config).to(device)), torch.tensor(frames)
+    device = network.mean.device
+    # DDPM needs so much noise that a GPU must draw its own. So a seed's motion is the device's.
+    rngs = [torch.Generator(device).manual_seed(seed % 2**63) for seed in seeds]
+    read = network.text(prompter(texts, config).to(device))
+    lengths = torch.tensor(frames, device=device)
 
     def draw() -> Tensor:
-        each = [torch.randn(n, WIDTH, generator=rng) for n, rng in zip(frames, rngs, strict=True)]
-        return stacked(each, config.patch).to(device)
+        sizes = zip(frames, rngs, strict=True)
+        each = [torch.randn(n, WIDTH, generator=rng, device=device) for n, rng in sizes]
+        return stacked(each, config.patch)
 
     def predict(x: Tensor, step: int) -> Tensor:
         between_passes()
-        return network.denoiser(x, x.new_full((len(x),), step), lengths.to(device), *read)
+        with torch.autocast(device.type, torch.bfloat16, x.is_cuda and gains_from_bf16(device)):
+            return network.denoiser(x, x.new_full((len(x),), step), lengths, *read).float()
 
     made = diffusion.sample(predict, draw, config.predicts, config.sampler, config.sampler_steps)
     restored = (made * network.std + network.mean).cpu().numpy()

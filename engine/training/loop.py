@@ -114,12 +114,16 @@ class Run:
     def train_step(self) -> float:
         config = self.config
         clock = time.process_time if config.clock == "cpu" else time.monotonic
-        began, loss = clock(), self._gather_gradients()
-        if not np.isfinite(loss):
+        began = clock()
+        try:
+            loss = self._gather_gradients()
+        except torch.OutOfMemoryError as error:
             raise FineMotionError(
-                f"the loss is {loss:g} at step {self.step}; start with a lower lr"
-            )
-        nn.utils.clip_grad_norm_(self.network.parameters(), config.clip)
+                f"{self.device} has too little memory for {self._pieces[0]} samples; lower --piece"
+            ) from error
+        norm = nn.utils.clip_grad_norm_(self.network.parameters(), config.clip)
+        if not np.isfinite(loss + float(norm)):
+            raise FineMotionError(f"training diverged at step {self.step}; start with a lower lr")
         falling = (1 - self.progress) / config.decay if config.decay else 1
         share = min((self.step + 1) / max(1, config.warm_up), 1.0, falling)
         for optimiser in self._optimisers:
@@ -170,6 +174,7 @@ class Run:
 
     def train(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Train to the end of the budget or until any process's `stop()`, asked between steps."""
+        team.check_same_step(self.step, self.device)
         losses, saved_at = [], self.seconds
         bar = tqdm(
             total=1.0,

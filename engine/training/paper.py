@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from engine.errors import FineMotionError
 from engine.humanml3d.dataset import Sample, Statistics
+from engine.humanml3d.features import PARTS
 from engine.paper import diffusion
 from engine.paper.config import DIFFUSION_STEPS, FRAMES, PaperConfig
 from engine.paper.network import PaperNetwork
@@ -36,6 +37,8 @@ def new_network(
     network = PaperNetwork(config)
     network.mean.copy_(torch.as_tensor(statistics.mean))
     network.std.copy_(torch.as_tensor(statistics.std))
+    for part in ("turn", "travel", "height", "contacts"):
+        network.std[PARTS[part]] /= config.root_gain
     if config.thawed:
         network.text.clip = prompter.encoder().last_layers(config.thawed)
     return network

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import torch
 from torch import distributed
 
+from engine.devices import choose_device
 from engine.errors import FineMotionError
 
 
@@ -27,16 +28,21 @@ def summed(values: list[float], device: torch.device) -> list[float]:
     return total.tolist()
 
 
+def check_same_step(step: int, device: torch.device) -> None:
+    if summed([abs(step * size() - summed([step], device)[0])], device)[0]:
+        raise FineMotionError("the processes found different checkpoints; share the run's folder")
+
+
 @contextmanager
 def joined(device: torch.device) -> Iterator[torch.device]:
     """Gives this process's own device of that kind."""
-    if "WORLD_SIZE" not in os.environ:
+    if "LOCAL_RANK" not in os.environ:
         yield device
         return
     if device.type == "mps":
         raise FineMotionError("several processes cannot share mps; add --device cpu")
     if device.type == "cuda":
-        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        device = choose_device(f"cuda:{os.environ['LOCAL_RANK']}")
         torch.cuda.set_device(device)
     nccl = device.type == "cuda" and distributed.is_nccl_available()
     distributed.init_process_group("nccl" if nccl else "gloo")

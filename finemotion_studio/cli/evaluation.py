@@ -1,12 +1,13 @@
 """`finemotion evaluate`: train an evaluator, and score models with it."""
 
 from argparse import Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.errors import FineMotionError
 from engine.evaluation.config import GROUP, EvaluatorConfig, Protocol
+from engine.files import write_bytes
 from finemotion_studio.cli.settings import add_settings, given_settings
 
 if TYPE_CHECKING:
@@ -43,7 +44,10 @@ def _maker(name: str, device: Any, options: Namespace) -> "Maker":
     network = weights.load_any(weights.SHIPPED if name == _SHIPPED else Path(name))
     if isinstance(network, PaperNetwork):
         prompter = Prompter(lambda: TextEncoder(device), network.config.thawed)
-        return PaperMaker(network.to(device), prompter, network.config)
+        config = network.config
+        if options.ddim is not None:
+            config = replace(config, sampler="ddim", sampler_steps=options.ddim)
+        return PaperMaker(network.to(device), prompter, config)
     generator = Generator(network, TextEncoder(), device)
     return StudioMaker(generator, options.true_lengths, options.own_steps)
 
@@ -67,6 +71,8 @@ def _score(options: Namespace) -> None:
         print("warning: these are too few motions for a steady FID at this evaluator's width")
     makers = {name: _maker(name, device, options) for name in options.model}
     refused = {name: m.refused for name, m in makers.items() if isinstance(m, StudioMaker)}
+    write_bytes(probe := options.out_dir / ".writable", b"")  # before the long work
+    probe.unlink()
     table = bench.table(makers)
     method = asdict(protocol) | {
         "data": str(options.data),
@@ -76,6 +82,7 @@ def _score(options: Namespace) -> None:
         "evaluator_reads": "steps" if evaluator.reads_steps else "captions",
         "group": GROUP,
         "steps_by": str(options.fine or "the built-in planner"),
+        "ddim": options.ddim,
         "own_steps": options.own_steps,
         "true_lengths": options.true_lengths,
         "performed_as_one_step": {name: sorted(texts) for name, texts in refused.items()},
@@ -114,6 +121,7 @@ def add_commands(commands: Any) -> None:
         metavar="FILE",
         help=f"weights, or {_SHIPPED} for the shipped ones; each is a row",
     )
+    add("--ddim", type=int, metavar="N", help="sample a paper model in this many DDIM steps")
     add("--own-steps", action="store_true", help="a studio model plans from the caption alone")
     add("--true-lengths", action="store_true", help="tell the model how long each motion is")
     add_settings(score, Protocol)

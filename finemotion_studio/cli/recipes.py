@@ -40,7 +40,9 @@ def _recipe(options: Namespace) -> None:
         print(tables.score_table(shop, options.name))
         print(f"Wrote scores.json, scores.md and scores.png to {options.output / options.name}")
     else:
-        print(motions.figures(shop), motions.table5(shop, entries), sep="\n")
+        if options.fine and not options.prompts:
+            print("warning: these step lists are built in, unlike those of --fine; see --prompts")
+        print(motions.figures(shop, entries), motions.table5(shop, entries), sep="\n")
 
 
 def add_commands(commands: Any) -> None:
@@ -52,7 +54,7 @@ def add_commands(commands: Any) -> None:
     add("--fine", type=Path, metavar="TEXTS", help="step lists; without them, built-in ones")
     add("--small", action="store_true", help="the size for a CPU and a few thousand motions")
     add("--only", metavar="VARIANT", help="train this one and stop, so that several run at once")
-    add("--prompts", type=Path, metavar="FILE", help="for Table 5, instead of the example set")
+    add("--prompts", type=Path, metavar="FILE", help="captions and steps for the motions")
     add("--device", help="cpu, cuda or cuda:N; by default the best there is")
     group = recipe.add_argument_group("training; the defaults are the recipe's own")
     add_settings(group, TrainingConfig, only=("minutes", "steps", "batch", "piece", "seed"))

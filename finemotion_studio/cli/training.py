@@ -77,7 +77,10 @@ def _train(options: Namespace) -> None:
     given, folder = given_settings(options, TrainingConfig), options.output
     config = preset_with(options.preset or "studio", given)
     if options.resume and (
-        given or options.preset or options.variant or given_settings(options, PaperConfig)
+        given.keys() - {"piece"}
+        or options.preset
+        or options.variant
+        or given_settings(options, PaperConfig)
     ):
         raise FineMotionError("a resumed run keeps its settings; use --start for new ones")
 
@@ -91,6 +94,7 @@ def _train(options: Namespace) -> None:
         raise FineMotionError(
             f"{folder} already holds a run; add --resume or choose another folder"
         )
+    saved = saved and replace(saved, config=replace(saved.config, **given))
     network = saved.network if saved else None
     with team.joined(choose_device(options.device)) as device:
         if options.preset in SIZES or isinstance(network, PaperNetwork):

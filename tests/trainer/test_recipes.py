@@ -49,6 +49,7 @@ def recipe(toy_data, tmp_path, monkeypatch):
 
 
 def test_the_recipes_run_and_do_nothing_twice(recipe, toy_data, tmp_path, capsys):
+    assert recipe("table4", "--fine", str(tmp_path / "mistyped")) == 1
     assert recipe("table4", "--only", "delInner") == 0
     assert [path.name for path in (tmp_path / "ablation_runs").iterdir()] == ["delInner"]
     assert [recipe(name) for name in TABLES] == [0, 0]
@@ -72,5 +73,9 @@ def test_the_recipes_run_and_do_nothing_twice(recipe, toy_data, tmp_path, capsys
     assert recipe("motions") == 0
     assert "may hold answers" in capsys.readouterr().out
 
+    assert recipe("table3", "--piece=2", "--only=MotionDiffuse") == 0
+    (tmp_path / "steps/0.txt").write_text("<step 1>He sits.</step 1>")
+    assert recipe("table3") == 1
+    assert "begun with other data" in capsys.readouterr().err
     assert recipe("table3", "--seed=1") == 1
-    assert "begun with other training" in capsys.readouterr().err
+    assert "training (see recipe.json)" in capsys.readouterr().err

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL.Image import Image
 
+from engine.errors import located
 from engine.evaluation.scoring import Request
 from engine.files import write_bytes
 from engine.formats import sheet
@@ -27,6 +28,7 @@ from trainer.recipes.step_lists import steps_for
 from trainer.recipes.workshop import Workshop
 
 _POSES = 10
+_FIGURES = ("figure4", "figure5")  # their prompts are named with a, b and c after these
 
 
 def _script(caption: str) -> Script:
@@ -42,15 +44,24 @@ def _made(shop: Workshop, method: str, scripts: Sequence[Script]) -> list[np.nda
 
 
 def read_entries(prompts: Path | None) -> list[sources.Entry]:
-    """Unless a file of `prompts` gives steps, they are written as the training lists were."""
-    return [
-        entry if prompts and entry.written else entry._replace(written=_script(entry.description))
-        for entry in sources.read_prompts(prompts)
-    ]
+    """Table 5's prompts and the figures'. Steps that `prompts` does not give are built in."""
+    cases = tomllib.loads((files("assets") / "case_studies.toml").read_text(encoding="utf-8"))
+    entries = {
+        name + letter: sources.Entry(name + letter, "", caption, None)
+        for name, captions in cases.items()
+        for letter, caption in zip("abc", captions, strict=True)
+    }
+    for entry in sources.read_prompts(prompts):
+        entries[entry.name] = entry if prompts else entry._replace(written=None)
+    for name, entry in entries.items():
+        with located(f"prompt {name}"):
+            entries[name] = entry._replace(written=entry.written or _script(entry.description))
+            nominal_timeline(entries[name].script(), {})
+    return list(entries.values())
 
 
 def table5(shop: Workshop, entries: Sequence[sources.Entry]) -> str:
-    folder = shop.folder / "table5"
+    folder, entries = shop.folder / "table5", [e for e in entries if e.name[:-1] not in _FIGURES]
     if (study := folder / "table5.fmstudy").exists():
         return f"{study} is there already, and may hold answers; move it to make another"
     lines = []
@@ -66,10 +77,9 @@ def table5(shop: Workshop, entries: Sequence[sources.Entry]) -> str:
     return build_motion_study(Setup(study), listed, methods, ["score"], [0], None)
 
 
-def figures(shop: Workshop) -> str:
-    cases = tomllib.loads((files("assets") / "case_studies.toml").read_text(encoding="utf-8"))
-    for figure, captions in cases.items():
-        scripts, strips = list(map(_script, captions)), list[Image]()
+def figures(shop: Workshop, entries: Sequence[sources.Entry]) -> str:
+    for figure in _FIGURES:
+        scripts, strips = [e.script() for e in entries if e.name[:-1] == figure], list[Image]()
         for method in COMPARED:
             shown = scripts if method == "FineMotionDiffuse" else scripts[-1:]
             for script, motion in zip(shown, _made(shop, method, shown), strict=True):
@@ -78,4 +88,4 @@ def figures(shop: Workshop) -> str:
                 title = f"({letter}) {method}: {script.description}"
                 strips.append(sheet.strip(features.to_clip(motion), _POSES, title))
         write_bytes(shop.folder / figure / f"{figure}.png", sheet.png(sheet.stack(strips)))
-    return f"Wrote {' and '.join(cases)} to {shop.folder}"
+    return f"Wrote {' and '.join(_FIGURES)} to {shop.folder}"

@@ -1,4 +1,4 @@
-"""Scoring Tables 3 and 4. A row is kept once it is measured."""
+"""Scoring Tables 3 and 4. The figures of each set of motions are kept once they are measured."""
 
 import json
 import zlib
@@ -7,9 +7,8 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from engine.evaluation.metrics import Estimate
 from engine.evaluation.report import markdown, write_report
-from engine.evaluation.scoring import Bench, Maker, Row
+from engine.evaluation.scoring import Bench, Figures
 from engine.files import read_text, write_bytes
 from engine.training import checkpoints
 from trainer.recipes.config import TABLES, variants_of
@@ -17,11 +16,10 @@ from trainer.recipes.published import published
 from trainer.recipes.workshop import Workshop
 
 
-def _kept_row(path: Path, bench: Bench, maker: Callable[[], Maker]) -> Row:
-    if not path.exists():
-        row = {metric: asdict(each) for metric, each in bench.score(maker()).items()}
-        write_bytes(path, json.dumps(row).encode())
-    return {metric: Estimate(**each) for metric, each in json.loads(read_text(path, 10**6)).items()}
+def _kept(stem: Path, draw: int, measure: Callable[[], list[Figures]]) -> list[Figures]:
+    if not (path := stem.with_name(f"{stem.name}-{draw}.json")).exists():
+        write_bytes(path, json.dumps(measure()).encode())
+    return json.loads(read_text(path, 10**7))
 
 
 def score_table(shop: Workshop, name: str) -> str:
@@ -33,8 +31,8 @@ def score_table(shop: Workshop, name: str) -> str:
     for title, method in TABLES[name].items():
         print(f"Scoring {title}", flush=True)
         key = zlib.crc32(repr((method, protocol, len(samples))).encode())
-        path = shop.run_folder(method.variant, ablation) / f"scores-{key:08x}.json"
-        table[title] = _kept_row(path, bench, partial(shop.maker, method, ablation))
+        stem = shop.run_folder(method.variant, ablation) / f"scores-{key:08x}"
+        table[title] = bench.score(shop.maker(method, ablation), partial(_kept, stem))
     trained = {
         variant: checkpoints.read(shop.run_folder(variant, ablation)).step
         for variant in variants_of(TABLES[name].values())

@@ -2,6 +2,7 @@
 
 import json
 import random
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
@@ -15,6 +16,7 @@ from engine.errors import FineMotionError
 from engine.evaluation.evaluator import Evaluator
 from engine.evaluation.fitting import train_evaluator
 from engine.evaluation.paper import PaperMaker
+from engine.evaluation.scoring import check_enough
 from engine.files import read_text, write_bytes
 from engine.humanml3d.dataset import Dataset, Sample, Statistics
 from engine.model.text import TextEncoder
@@ -41,12 +43,19 @@ class Workshop:
         self._statistics = Statistics.read(data)
         self._splits: dict[str, list[Sample]] = {}
         self._prompters: dict[int, Prompter] = {}
+        check_enough(self.samples("test"))
+        content = (
+            (each.name, len(each.features), text.caption, [step.text for step in text.steps])
+            for split in ("train", "test")
+            for each in self.samples(split)
+            for text in each.texts
+        )
         self.settings = {
-            "steps_by": fine.name if fine else WRITER,
+            "steps_by": "--fine" if fine else WRITER,
+            "data": f"{zlib.crc32(json.dumps(list(content)).encode()):08x}",
             "model": asdict(size.model("FineMotionDiffuse")),
-            "training": asdict(size.training),
+            "training": asdict(replace(size.training, piece=0)),  # that only saves memory
             "evaluator": asdict(size.evaluator),
-            "mean_of_data": round(float(self._statistics.mean.sum()), 4),
         }
         with self._once("recipe.json") as (path, new):
             if new:
@@ -127,17 +136,20 @@ class Workshop:
         """Train it, or go on training it, unless that is done."""
         folder = self.run_folder(variant, ablation)
         with nullcontext() if team.rank() else self._once(f"{folder.parent.name}/{variant}"):
+            team.summed([0], self.device)  # the others wait until the first has the folder
             self._train(variant, ablation, folder)
 
     def _train(self, variant: str, ablation: bool, folder: Path) -> None:
         config = self.size.model(variant)
         saved = checkpoints.read(folder) if checkpoints.exists(folder) else None
+        team.check_same_step(saved.step if saved else 0, self.device)
         if saved and saved.config.progress(saved.step, saved.seconds) >= 1:
             return
         splits = {name: self.samples(name, ablation) for name in ("train", "val")}
         prompter, training = self.prompter(config.thawed), self.size.training
         if saved:
             assert isinstance(saved.network, PaperNetwork)
+            saved = replace(saved, config=training)
             run = Run.resume(PaperTask(splits, saved.network, prompter), folder, saved, self.device)
         else:
             network = new_network(config, self._statistics, prompter, training.seed)

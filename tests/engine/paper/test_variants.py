@@ -145,9 +145,16 @@ def test_what_a_paper_model_cannot_do_is_refused(paper):
     assert paper.generate(Script("", STEPS * 5)).seconds == pytest.approx(9.7)
     with pytest.raises(FineMotionError, match=r"at most 9\.7 s"):
         paper.generate(Script("", (Step("", "He walks.", 12),)))
+    timed = (Step("", "He walks for 2 seconds."), Step("", "Repeat step 1 three times."))
+    assert paper.generate(Script("", timed)).seconds == 8
     with pytest.raises(FineMotionError, match="key poses or paths"):
         paper.generate(Script("", (Step("", "He walks.", route=Route(((0, 2),))),)))
     assert list(paper.doubts(Script("", (STEPS[0], Step("", "他向前走"))))) == [1]
+
+
+def test_steps_that_a_variant_does_not_read_are_flagged(begin, generator):
+    run, _ = begin(toy("delFirstLast"))
+    assert list(Generator(run.network, generator._encoder, CPU).doubts(Script("", STEPS))) == [0, 3]
 
 
 def test_paper_weights_export_and_are_scored_from_the_command_line(paper, toy_data, tmp_path):
