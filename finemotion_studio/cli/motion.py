@@ -86,7 +86,8 @@ def _generate(options: Namespace) -> None:
     for doubt in generator.doubts(script).values():
         _say(f"warning: {doubt}")
     export(clip, options.output)
-    _say(f"Wrote {options.output} ({clip.seconds:.1f} s, seed {options.seed}, {generator.device})")
+    length = "part of " * bool(options.only_steps) + f"{clip.seconds:.1f} s"
+    _say(f"Wrote {options.output} ({length}, seed {options.seed}, {generator.device})")
 
 
 def _batch(options: Namespace) -> int:
