@@ -1,12 +1,13 @@
 """A `Generator` as a model under test."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from tqdm import tqdm
 
-from engine.errors import FineMotionError
+from engine.errors import FineMotionError, NotEnglish
 from engine.evaluation.scoring import Request
 from engine.generator import Generator
 from engine.humanml3d import body, features
@@ -32,7 +33,8 @@ class StudioMaker:
 
     def __call__(self, requests: Sequence[Request]) -> list[np.ndarray]:
         progress = tqdm(requests, "Motions", unit="clip", leave=False, disable=None)
-        return [self._make(request) for request in progress]
+        with warnings.catch_warnings(action="ignore", category=NotEnglish):  # captions have typos
+            return [self._make(request) for request in progress]
 
     def _make(self, request: Request) -> np.ndarray:
         caption = request.text.caption
