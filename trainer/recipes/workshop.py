@@ -148,8 +148,8 @@ class Workshop:
         splits = {name: self.samples(name, ablation) for name in ("train", "val")}
         prompter, training = self.prompter(config.thawed), self.size.training
         if saved:
-            assert isinstance(saved.network, PaperNetwork)
             saved = replace(saved, config=training)
+            assert isinstance(saved.network, PaperNetwork)
             run = Run.resume(PaperTask(splits, saved.network, prompter), folder, saved, self.device)
         else:
             network = new_network(config, self._statistics, prompter, training.seed)
