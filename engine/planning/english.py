@@ -21,7 +21,10 @@ def _lexicon() -> frozenset[str]:
 
 
 def _is_known(word: str) -> bool:
-    return words.is_familiar(word) or any(word.removesuffix(end) in _lexicon() for end in _ENDINGS)
+    if words.is_familiar(word) or any(word.removesuffix(end) in _lexicon() for end in _ENDINGS):
+        return True
+    cuts = range(4, min(len(word) - 3, 16))  # "crossword"
+    return any(word[:n] in _lexicon() and word[n:] in _lexicon() for n in cuts)
 
 
 def is_foreign(text: str) -> bool:
