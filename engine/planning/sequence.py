@@ -11,7 +11,7 @@ from engine.planning.subject import adjectives_end, without_clothes
 
 _SENTENCE_END = re.compile(r"[.!?;\u2026\u3002]+(?:\s+|$)|(?<=[a-z]{2})\.(?=[a-z]{2})|-+>|\u2192")
 _THEN = (
-    r"then|after (?:that|this|which|doing so)(?! (?:kick|jump|step))|afterwards?|next(?! to\b)"
+    r"then|after (?:that|this|which|doing so)(?! (?:kick|jump|step)\b)|afterwards?|next(?! to\b)"
     r"|finally|lastly|followed by|only to|subsequently|eventually"
 )
 _JOINT = re.compile(

@@ -5,6 +5,7 @@ They are the networks' own output. Clean-up would hide the sliding and shaking t
 
 import json
 import tomllib
+import zlib
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -38,7 +39,8 @@ def _script(caption: str) -> Script:
 def _made(shop: Workshop, method: str, scripts: Sequence[Script]) -> list[np.ndarray]:
     requests = [
         Request(text_of(script), frames_for(nominal_timeline(script, {})), seed)
-        for seed, script in enumerate(scripts)
+        for script in scripts
+        for seed in [zlib.crc32(script.description.encode(errors="replace"))]  # for every method
     ]
     return shop.maker(COMPARED[method], ablation=False)(requests)
 

@@ -171,6 +171,7 @@ def test_errors(description, cause):
             "a man who is standing with his hands by his sides takes a bow and waves",
             ["A man who is standing with his hands by his sides takes a bow.", "A man waves."],
         ),
+        ("he walks, and after that jumps", ["A person walks.", "A person jumps."]),
         ("a person side steps to the right", ["A person sidesteps to the right."]),
         ("a person does a 270 degree jumping spin", ["A person does a 270 degree jumping spin."]),
         ("a person does 360 jumps", ["A person does 360 jumps."]),
