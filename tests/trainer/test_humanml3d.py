@@ -57,6 +57,17 @@ def test_an_ambiguous_frame_number_is_refused(joined, tmp_path):
         join(tmp_path / "cmu", index, tmp_path / "texts", tmp_path / "again")
 
 
+def test_a_repeated_row_counts_once_and_a_conflicting_one_is_refused(joined, tmp_path):
+    index, sources = tmp_path / "index.csv", (tmp_path / "cmu", tmp_path / "index.csv")
+    header, first, *rest = index.read_text().splitlines()
+    index.write_text("\n".join([header, first, *rest, first]))
+    assert "Skipped 1 repeated rows" in join(*sources, tmp_path / "texts", tmp_path / "again")
+    assert read_takes(tmp_path / "again")[0].captions == read_takes(joined[0])[0].captions
+    index.write_text("\n".join([header, first, first.replace(",180,", ",170,")]))
+    with pytest.raises(FineMotionError, match=r"line 3: .* other frames"):
+        join(*sources, tmp_path / "texts", tmp_path / "third")
+
+
 def test_a_data_folder_is_written_in_the_layout(joined, tmp_path, capsys):
     out = tmp_path / "layout"
     command = ["data", str(joined[0]), "--humanml3d", "-o", str(out)]

@@ -55,9 +55,10 @@ def _captions(
 ) -> list[tuple[TakeId, float, float, str]]:
     rows = read_table(index, ("source_path", "start_frame", "end_frame", "new_name"))
     texts, captions = read_texts(texts_path), []
+    seen: dict[str, tuple[TakeId, float, float]] = {}
     for place, row in rows:
         match = _SOURCE.search(row["source_path"].replace("\\", "/"))
-        lines = texts.get(PurePosixPath(row["new_name"]).stem)
+        lines = texts.get(motion := PurePosixPath(row["new_name"]).stem)
         if not match:
             skipped["motions that are not CMU's"] += 1
         elif (take := (int(match[1]), int(match[2]))) not in files:
@@ -66,6 +67,12 @@ def _captions(
             skipped["motions with no text file"] += 1
         else:
             start, end = (_frame(row, name, place) / FPS for name in ("start_frame", "end_frame"))
+            if motion in seen:
+                if seen[motion] != (take, start, end):
+                    raise FineMotionError(f"{place}: {motion} was given other frames above")
+                skipped["repeated rows"] += 1
+                continue
+            seen[motion] = take, start, end
             for line in lines:
                 # A spreadsheet would run a cell that opens with one of these.
                 if text := line.text.lstrip("=+-@ "):
