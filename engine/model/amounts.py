@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from engine.model import features
 
@@ -35,40 +33,40 @@ def _unit(columns: slice) -> float:
     return float(features.SCALES[columns.start] * features.FPS)
 
 
-def _change(rates: Tensor, total: Tensor | float) -> Tensor:
+def _change(rates: np.ndarray, total: float) -> np.ndarray:
     """What brings [frames] rates to `total`, put where they already point or in the middle."""
-    arch = torch.linspace(0, torch.pi, len(rates) + 2, device=rates.device)[1:-1].sin()
-    shape = (rates if total > 0 else -rates).clamp(min=0) + 0.5 * arch**2
+    arch = np.sin(np.arange(1, len(rates) + 1) * (np.pi / (len(rates) + 1)))
+    shape = np.maximum(rates if total > 0 else -rates, 0) + 0.5 * arch**2
     return shape * (total - rates.sum()) / shape.sum()
 
 
-def _steer_path(motion: Tensor, amount: Amount) -> None:
+def _steer_path(motion: np.ndarray, amount: Amount) -> None:
     turn, velocity = motion[:, _TURN.start], motion[:, _VELOCITY]
     if amount.radians:
         turn += _change(turn, amount.radians * _unit(_TURN))
     elif amount.radians == 0:
-        for piece in turn.tensor_split(1 + len(turn) // _STRAIGHT_FOR):
+        for piece in np.array_split(turn, 1 + len(turn) // _STRAIGHT_FOR):
             piece -= piece.mean()
     if amount.metres:
-        direction = velocity.new_tensor(amount.direction)
+        direction = np.array(amount.direction)
         along, (least, most) = velocity @ direction, amount.metres
-        total = along.sum().clamp(least * _unit(_VELOCITY), most * _unit(_VELOCITY))
+        total = min(max(along.sum(), least * _unit(_VELOCITY)), most * _unit(_VELOCITY))
         velocity += _change(along, total)[:, None] * direction
 
 
-def _steer_pose(motion: Tensor, amount: Amount) -> None:
+def _steer_pose(motion: np.ndarray, amount: Amount) -> None:
     if amount.depth:
-        away = (motion - motion[0]) * torch.as_tensor(amount.columns, device=motion.device)
-        reached = away.norm(dim=1).max() + 1e-6
-        motion += away * ((reached.clamp(*amount.depth) / reached).clamp(max=_MOST_GROWTH) - 1)
+        away = (motion - motion[0]) * amount.columns
+        reached = np.linalg.norm(away, axis=1).max() + 1e-6
+        motion += away * (min(np.clip(reached, *amount.depth) / reached, _MOST_GROWTH) - 1)
     if amount.still and len(motion) > 3:
         settled = min(_SETTLES_IN, len(motion) * 2 // 5)
-        rest = motion[settled:].mean(dim=0) * torch.as_tensor(~features.RATES, device=motion.device)
-        share = (torch.arange(len(motion), device=motion.device) / settled).clamp(max=1) ** 2
-        motion.lerp_(rest, (1 - _LIVELINESS) * share[:, None])
+        rest = motion[settled:].mean(axis=0) * ~features.RATES
+        share = np.minimum(np.arange(len(motion)) / settled, 1) ** 2
+        motion += (rest - motion) * ((1 - _LIVELINESS) * share[:, None])
 
 
-def steer(motion: Tensor, amounts: Sequence[Amount], last: bool) -> None:
+def steer(motion: np.ndarray, amounts: Sequence[Amount], last: bool) -> None:
     """Correct [frames, width] features in place.
 
     Poses are left alone at the `last` solver step, which smooths them into their neighbours.

@@ -15,6 +15,8 @@ Denoise = Callable[[Tensor, float], Tensor]  # x_t and t give an estimate of x_0
 # Motion repeats itself over joints and frames, so it shows through heavy noise. What the body does
 # is settled there, and that is where training and sampling spend their effort.
 _SHIFT = 3.0
+GUIDANCE = 2.0  # how far an estimate is put from the one without text; 1 is none
+GUIDED_ABOVE = 0.5  # noise level
 
 
 def noise_level(u: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """The `studio` network: the paper's text side, and a denoiser whose steps are tied to time."""
 
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from torch.nn import functional
 from engine.model import features, text
 from engine.model.layers import Layer, blocked, sinusoids, zeroed
 from engine.model.reader import StepReader
+from engine.model.replay import Replayed
 from engine.model.vocabulary import SIDES, Habit, Vocabulary
 
 _PHASES = 8
@@ -25,6 +27,7 @@ class NetworkConfig:
     text_layers: int = 4  # in each of the self-attention and cross-attention blocks
     patch: int = 3  # frames a token
     reach: int = 15  # tokens that attention sees either way
+    guidance: float = 1.0  # that it has learnt to add by itself, which saves a pass without text
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "NetworkConfig":
@@ -53,18 +56,11 @@ class Conditions:
     source_fps: Tensor  # [batch, frames], how finely the motion was captured
     known: Tensor  # [batch, frames, parts], where the input is clean motion to be kept
 
-    def to(self, device: torch.device) -> "Conditions":
-        return Conditions(*(getattr(self, each.name).to(device) for each in fields(self)))
+    def tensors(self) -> list[Tensor]:
+        return [getattr(self, each.name) for each in fields(self)]
 
-    def guided(self) -> "Conditions":
-        """The batch followed by itself without any text."""
-        silent = replace(
-            self,
-            step_given=torch.zeros_like(self.step_given),
-            description_given=torch.zeros_like(self.description_given),
-        )
-        names = [each.name for each in fields(self)]
-        return Conditions(*(torch.cat([getattr(self, n), getattr(silent, n)]) for n in names))
+    def to(self, device: torch.device) -> "Conditions":
+        return Conditions(*(each.to(device) for each in self.tensors()))
 
     def known_columns(self) -> Tensor:
         """[batch, frames, feature width]"""
@@ -142,6 +138,16 @@ class Network(nn.Module):
         self.distance_bias = nn.Parameter(-slopes * (distances - likes).abs())
         self.to_motion = zeroed(nn.Linear(width, config.patch * features.WIDTH))
 
+    def copy_on(self, device: torch.device) -> "Network":
+        """For generating only."""
+        moved: Any = deepcopy(self).to(device)
+        if device.type == "cuda":
+            condition = moved.condition
+            replayed = Replayed(lambda *tensors: condition(Conditions(*tensors)), device)
+            moved.condition = lambda given: replayed(*given.tensors())
+            moved.forward = Replayed(moved.forward, device)
+        return moved
+
     def condition(self, given: Conditions) -> Tensor:
         """[batch, tokens, width]: each token's step, its place in that step, and the description.
 
@@ -162,8 +168,15 @@ class Network(nn.Module):
         edges = [(-time / scale).exp() for time in (since, until) for scale in (0.3, 1.0)]
         timing = torch.cat([phases.cos(), torch.stack([*edges, length.clamp(max=6).log()], -1)], -1)
         timing = self.from_timing(2 * timing) * inside.sum(dim=-1, keepdim=True)
-        rate = self.from_rate((given.source_fps[:, patch // 2 :: patch, None] / 30).log())
-        return inside @ steps + timing + 0.5 * rate + end_token[:, None]
+        return inside @ steps + timing + self.without_text(given) + end_token[:, None]
+
+    def without_text(self, given: Conditions) -> Tensor:
+        """The condition if there were no steps and no description."""
+        patch = self.config.patch
+        return 0.5 * self.from_rate((given.source_fps[:, patch // 2 :: patch, None] / 30).log())
+
+    def estimate(self, motion: Tensor, noise: Tensor, given: Conditions) -> Tensor:
+        return self(motion, noise, self.condition(given), given.known).float()
 
     def forward(self, motion: Tensor, noise: Tensor, condition: Tensor, known: Tensor) -> Tensor:
         """`motion` is [batch, frames, feature width] at `noise` [batch], from 0 (clean) to 1."""

@@ -24,8 +24,7 @@ _WINDOWS_AT_ONCE = 8
 @dataclass(frozen=True)
 class Sampling:
     steps: int = 5  # of the solver
-    guidance: float = 2.0  # 1 is none
-    guided_above: float = 0.5  # noise level; what the body does is settled before this
+    guidance: float = flow.GUIDANCE  # with what the network has learnt
     between_passes: Callable[[], None] = lambda: None  # may raise, to give up on the sample
 
 
@@ -98,41 +97,61 @@ def padded(frames: int, patch: int) -> int:
     return patch * -(-frames // patch)
 
 
+def _estimator(
+    network: Network, given: Conditions, guidance: float
+) -> Callable[[Tensor, float], Tensor]:
+    """Gives clean windows for noisy ones, both on the CPU. `guidance` is beyond its own."""
+    device = network.distance_bias.device
+    given = given.to(device)
+    condition, known = network.condition(given), given.known
+    if guidance != 1:
+        condition, known = (
+            torch.cat([condition, network.without_text(given)]),
+            known.repeat(2, 1, 1),
+        )
+
+    def estimate(x_t: Tensor, t: float) -> Tensor:
+        guided = guidance != 1 and t > flow.GUIDED_ABOVE
+        motion = x_t.to(device).repeat(1 + guided, 1, 1)
+        size = len(motion)
+        x_0 = network(motion, motion.new_full((size,), t), condition[:size], known[:size]).cpu()
+        return torch.lerp(x_0[len(x_t) :], x_0[: len(x_t)], guidance) if guided else x_0
+
+    return estimate
+
+
 @torch.inference_mode()
 def sample(network: Network, request: Request, seed: int, settings: Sampling) -> np.ndarray:
-    """[frames, feature width]. Unless it is a loop, the frames must fill whole tokens."""
-    device, frames = network.distance_bias.device, len(request.known.parts)
-    windows = _windows(frames, network.config.patch, request.loop)
-    batches: list[Sequence[Tensor]] = []
-    for some in windows.split(_WINDOWS_AT_ONCE):
-        given = _conditions(request, some).guided().to(device)
-        batches.append(((some % frames).to(device), network.condition(given), given.known))
-    places = torch.arange(windows.shape[1], device=device)
-    taper = (torch.minimum(places, places.flip(0)) + 1).clamp(max=_OVERLAP)[:, None].float() ** 2
-    known = torch.from_numpy(request.known.parts[:, features.PART_OF_COLUMN]).to(device)
-    known_motion = torch.from_numpy(request.known.motion).float().to(device)
+    """[frames, feature width]. Unless it is a loop, the frames must fill whole tokens.
 
+    Only the network runs on its device. The rest is too little work to gain from one.
+    """
+    frames, guidance = len(request.known.parts), settings.guidance / network.config.guidance
+    windows = _windows(frames, network.config.patch, request.loop)
+    batches = [
+        (some.numpy() % frames, _estimator(network, _conditions(request, some), guidance))
+        for some in windows.split(_WINDOWS_AT_ONCE)
+    ]
+    places = np.arange(windows.shape[1], dtype=np.float32)
+    taper = np.minimum(np.minimum(places, places[::-1]) + 1, _OVERLAP) ** 2
+    weight = np.bincount(windows.numpy().ravel() % frames, np.tile(taper, len(windows)))[:, None]
+    known = request.known.parts[:, features.PART_OF_COLUMN]
     levels = flow.levels(settings.steps)
 
-    def denoise(x_t: Tensor, t: float) -> Tensor:
-        x_t = torch.where(known, known_motion, x_t)
-        total, weight = torch.zeros_like(x_t), torch.zeros_like(x_t[:, :1])
-        guided = t > settings.guided_above
-        for rows, condition, mask in batches:
-            settings.between_passes()
-            motion = x_t[rows].repeat(1 + guided, 1, 1)
-            size = len(motion)
-            x_0 = network(motion, motion.new_full((size,), t), condition[:size], mask[:size])
-            if guided:
-                with_text, without = x_0.chunk(2)
-                x_0 = torch.lerp(without, with_text, settings.guidance)
-            for row, estimate in zip(rows, x_0, strict=True):
-                total.index_put_((row,), estimate * taper, accumulate=True)
-                weight.index_put_((row,), taper, accumulate=True)
-        x_0 = torch.where(known, known_motion, total / weight)
-        steer(x_0, request.amounts, last=t <= levels[-2])
-        return torch.where(known, known_motion, x_0)
+    def with_known(motion: np.ndarray) -> np.ndarray:
+        return np.where(known, request.known.motion, motion).astype(np.float32)
 
-    # Drawn on the CPU, so that a seed means the same on every device.
+    def denoise(x_t: Tensor, t: float) -> Tensor:
+        noisy, total = with_known(x_t.numpy()), np.zeros(known.shape, np.float32)
+        for rows, estimate in batches:
+            settings.between_passes()
+            found = estimate(torch.from_numpy(noisy[rows]), t).numpy() * taper[:, None]
+            for row, window in zip(rows, found, strict=True):
+                for first in range(0, len(row), frames):  # a short loop's window has several laps
+                    total[row[first : first + frames]] += window[first : first + frames]
+        x_0 = with_known(total / weight)
+        steer(x_0, request.amounts, last=t <= levels[-2])
+        return torch.from_numpy(with_known(x_0))
+
     epsilon = np.random.default_rng(seed).standard_normal((frames, features.WIDTH), np.float32)
-    return flow.solve(denoise, torch.from_numpy(epsilon).to(device), levels).cpu().numpy()
+    return flow.solve(denoise, torch.from_numpy(epsilon), levels).numpy()

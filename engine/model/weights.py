@@ -19,7 +19,7 @@ from engine.paper.config import PaperConfig
 from engine.paper.network import PaperNetwork
 
 SHIPPED = Path(str(files("assets") / "studio.safetensors"))
-VERSION = 2
+VERSION = 3
 DAMAGE = (KeyError, TypeError, ValueError, RuntimeError)  # what reading a wrong file raises
 AnyNetwork = Network | PaperNetwork
 

@@ -16,8 +16,8 @@ Predict = Callable[[Tensor, int], Tensor]  # from x at a step, its noise or its 
 
 
 def noised(x_0: Tensor, epsilon: Tensor, steps: Tensor) -> Tensor:
-    """`steps` is [batch], on the CPU; the others are [batch, frames, width]."""
-    signal, noise = (each[steps, None, None].to(x_0) for each in (SIGNAL, NOISE))
+    """`steps` is [batch], the others are [batch, frames, width]."""
+    signal, noise = (each.to(x_0)[steps, None, None] for each in (SIGNAL, NOISE))
     return signal * x_0 + noise * epsilon
 
 

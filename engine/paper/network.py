@@ -1,5 +1,7 @@
 """FineMotionDiffuse's text side, and the whole network."""
 
+from copy import deepcopy
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -101,3 +103,6 @@ class PaperNetwork(nn.Module):
         self.text, self.denoiser = TextSide(config), Denoiser(config)
         self.register_buffer("mean", torch.zeros(WIDTH))
         self.register_buffer("std", torch.ones(WIDTH))
+
+    def copy_on(self, device: torch.device) -> "PaperNetwork":
+        return deepcopy(self).to(device)

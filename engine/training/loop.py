@@ -2,10 +2,11 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from engine.model.weights import save_weights
 from engine.training import checkpoints, team
 from engine.training.checkpoints import Checkpoint
 from engine.training.config import TrainingConfig
+from engine.training.feeding import Order, fed
 from engine.training.logs import Logs
 from engine.training.muon import Muon
 from engine.training.task import Task
@@ -66,10 +68,12 @@ class Run:
         self.task, self.folder, self.config, self.device = task, folder, config, device
         self.step, self.seconds = 0, 0.0
         each = -(-config.batch // team.size())
-        count = team.size() * -(-each // (config.piece or each))
-        if count > config.batch:
-            raise FineMotionError(f"a batch of {config.batch} cannot be cut into {count} pieces")
-        self._pieces = [len(some) for some in np.array_split(range(config.batch), count)]
+        pieces = team.size() * -(-each // (config.piece or each))
+        if pieces > config.batch:
+            raise FineMotionError(f"a batch of {config.batch} cannot be cut into {pieces} pieces")
+        self._pieces = [len(some) for some in np.array_split(range(config.batch), pieces)]
+        self._mine = range(team.rank(), pieces, team.size())
+        self._feed: Iterator[tuple[int, Any]] | None = None
         self.network = task.network.to(device).train()
         task.prepare(config)
         self._loss: Any = _Loss(task, self.network, device)
@@ -96,17 +100,26 @@ class Run:
     def weights(self) -> Path:
         return self.folder / self.task.weights_name
 
+    def _next_piece(self) -> tuple[int, Any]:
+        if self._feed is None:
+            seed, sizes, mine = self.config.seed, self._pieces, self._mine
+            orders = (Order(sizes[n], (seed, step, n)) for step in count(self.step) for n in mine)
+            shared = None if self.device.type == "cpu" else self.task.for_workers()
+            make = shared or partial(self.task.batch, "train")
+            self._feed = fed(make, orders, self.config.workers if shared else 0)
+        return next(self._feed)
+
     def _gather_gradients(self) -> float:
         """Returns the whole batch's loss."""
         self.network.zero_grad()
-        total, mine = 0.0, range(team.rank(), len(self._pieces), team.size())
-        for piece in mine:
-            size = self._pieces[piece]
-            rng = np.random.default_rng([self.config.seed, self.step, piece])
-            generator = torch.manual_seed(int(rng.integers(2**62)))
-            quiet = team.size() > 1 and piece != mine[-1]
+        total = 0.0
+        for piece in self._mine:
+            size, (seed, batch) = self._pieces[piece], self._next_piece()
+            torch.manual_seed(seed)  # for dropout
+            generator = torch.Generator(self.device).manual_seed(seed + 1)
+            quiet = team.size() > 1 and piece != self._mine[-1]
             with self._loss.no_sync() if quiet else nullcontext():
-                loss = self._loss(self.task.batch("train", size, rng), generator)
+                loss = self._loss(batch, generator)
                 (loss * (size * team.size() / self.config.batch)).backward()
             total += loss.item() * size / self.config.batch
         return team.summed([total], self.device)[0]
@@ -149,7 +162,7 @@ class Run:
     @torch.no_grad()
     def validation_loss(self) -> float | None:
         """Of the averaged weights, on the same held-out samples and noise every time."""
-        generator = torch.Generator().manual_seed(0)
+        generator = torch.Generator(self.device).manual_seed(0)
         loss = _Loss(self.task, self.averaged, self.device)
         losses = [loss(batch, generator).item() for batch in self._held_out]
         return float(np.mean(losses)) if losses else None
@@ -175,6 +188,12 @@ class Run:
     def train(self, stop: Callable[[], bool] = lambda: False) -> None:
         """Train to the end of the budget or until any process's `stop()`, asked between steps."""
         team.check_same_step(self.step, self.device)
+        try:
+            self._train(stop)
+        finally:
+            self._feed = None
+
+    def _train(self, stop: Callable[[], bool]) -> None:
         losses, saved_at = [], self.seconds
         bar = tqdm(
             total=1.0,

@@ -71,13 +71,14 @@ class PaperTask(Task):
     def loss(self, network: PaperNetwork, batch: PaperBatch, generator: torch.Generator) -> Tensor:
         """The mean squared error over real frames."""
         clean = (batch.motion - network.mean) / network.std
-        steps = torch.randint(DIFFUSION_STEPS, (len(clean),), generator=generator)
-        epsilon = torch.randn(clean.shape, generator=generator).to(clean.device)
+        device = clean.device
+        steps = torch.randint(DIFFUSION_STEPS, (len(clean),), generator=generator, device=device)
+        epsilon = torch.randn(clean.shape, generator=generator, device=device)
         noisy, read = diffusion.noised(clean, epsilon, steps), network.text(batch.prompts)
-        found = network.denoiser(noisy, steps.to(clean.device), batch.lengths, *read)
+        found = network.denoiser(noisy, steps, batch.lengths, *read)
         wanted = epsilon if network.config.predicts == "noise" else clean
         errors = nn.functional.mse_loss(found.float(), wanted, reduction="none").mean(dim=2)
-        real = torch.arange(clean.shape[1], device=clean.device) < batch.lengths[:, None]
+        real = torch.arange(clean.shape[1], device=device) < batch.lengths[:, None]
         return errors[real].mean()
 
     def groups(self) -> tuple[list[nn.Parameter], list[dict[str, Any]]]:

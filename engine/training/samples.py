@@ -1,7 +1,7 @@
 """Batches of training windows: stitched sequences, and real takes with their own transitions."""
 
 from collections import defaultdict
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 
 import numpy as np
@@ -75,7 +75,8 @@ def _smooth_path(motion: np.ndarray) -> None:
 
 class Samples:
     def __init__(self, pack: Pack, split: str, vocabulary: Vocabulary, frames: int) -> None:
-        self._pack, self._vocabulary, self._frames = pack, vocabulary, frames
+        self._pack = replace(pack, clips={})  # a worker needs only the library's copy of them
+        self._vocabulary, self._frames = vocabulary, frames
         as_captured = any(action.as_captured for action in pack.actions.values())
         self._real_share = _REAL_SHARE * (2 if as_captured else 1)
         self._library = Library(pack, split)

@@ -1,5 +1,6 @@
 """Training the `studio` preset on a pack."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from engine.errors import FineMotionError
-from engine.model import features
-from engine.model.network import Network, NetworkConfig
+from engine.model import features, flow
+from engine.model.network import Conditions, Network, NetworkConfig
 from engine.training.config import TrainingConfig
-from engine.training.loss import flow_loss
+from engine.training.feeding import Make
+from engine.training.loss import flow_loss, unguided
 from engine.training.pack import Pack
 from engine.training.reading import fit_reader
 from engine.training.samples import Batch, Samples
@@ -34,6 +36,7 @@ class StudioTask(Task):
     ) -> "StudioTask":
         torch.manual_seed(config.seed)
         network = starting_network(pack, start)
+        network.config = replace(network.config, guidance=flow.GUIDANCE)
         fit_reader(network, pack, config.reader_steps)
         return cls(pack, network)
 
@@ -50,8 +53,14 @@ class StudioTask(Task):
     def batch(self, split: str, size: int, rng: np.random.Generator) -> Batch | None:
         return self._samples[split].batch(size, rng) if split in self._samples else None
 
+    def for_workers(self) -> Make:
+        return self._samples["train"].batch
+
     def loss(self, network: Network, batch: Batch, generator: torch.Generator) -> Tensor:
-        return flow_loss(network, batch, generator)
+        def estimate(noisy: Tensor, t: Tensor, given: Conditions) -> Tensor:
+            return unguided(network, network.estimate(noisy, t, given), noisy, t, given)
+
+        return flow_loss(estimate, batch, generator)
 
     def groups(self) -> tuple[list[nn.Parameter], list[dict[str, Any]]]:
         matrices, tables, text_blocks, others = [], [], [], []

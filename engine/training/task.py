@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from engine.training.config import TrainingConfig
+from engine.training.feeding import Make
 
 
 class Task(ABC):
@@ -22,9 +23,13 @@ class Task(ABC):
     def batch(self, split: str, size: int, rng: np.random.Generator) -> Any:
         """From "train" or "val"; None if there is no such split. It has `to(device)`."""
 
+    def for_workers(self) -> Make | None:
+        """What makes training batches, if other processes can be given it."""
+        return None
+
     @abstractmethod
     def loss(self, network: Any, batch: Any, generator: torch.Generator) -> Tensor:
-        """Noise is drawn from `generator` on the CPU, so that it is the same on any device."""
+        """Noise is drawn from `generator`, which is on the batch's device."""
 
     @abstractmethod
     def groups(self) -> tuple[list[nn.Parameter], list[dict[str, Any]]]:

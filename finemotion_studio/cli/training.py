@@ -77,7 +77,7 @@ def _train(options: Namespace) -> None:
     given, folder = given_settings(options, TrainingConfig), options.output
     config = preset_with(options.preset or "studio", given)
     if options.resume and (
-        given.keys() - {"piece"}
+        given.keys() - {"piece", "workers"}
         or options.preset
         or options.variant
         or given_settings(options, PaperConfig)

@@ -1,8 +1,8 @@
 """Learning a user's actions from their takes, and all else from a frozen copy of the start."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -11,6 +11,7 @@ from engine.model.network import Conditions, Network
 from engine.model.vocabulary import SIDES
 from engine.model.weights import load_weights, save_weights
 from engine.training.config import TrainingConfig
+from engine.training.loss import flow_loss, unguided
 from engine.training.pack import Pack, load_pack, save_pack
 from engine.training.reading import extend_reader
 from engine.training.samples import Batch
@@ -39,30 +40,6 @@ def begin(pack: Pack, network: Network, config: TrainingConfig, folder: Path) ->
     save_pack(pack, folder / PACK)
     save_weights(start, folder / START)
     return start
-
-
-@dataclass(frozen=True)
-class _Distilling:
-    """Stands in for `network`. Its error is from the `frozen` one's estimate, but for `new` frames.
-
-    So known actions begin with no error and stay where they are. Training on the model's own
-    samples would instead narrow each action to those few, and bake guidance in.
-    """
-
-    network: Network
-    frozen: Network
-    batch: Batch
-    new: Tensor  # [batch, frames] flags
-
-    def condition(self, given: Conditions) -> Tensor:
-        return self.network.condition(given)
-
-    def __call__(self, motion: Tensor, noise: Tensor, condition: Tensor, known: Tensor) -> Tensor:
-        with torch.no_grad():
-            before = self.frozen(motion, noise, self.frozen.condition(self.batch.given), known)
-        estimate = self.network(motion, noise, condition, known).float()
-        drifted = self.batch.motion + _DRIFT_GAIN * (estimate - before)
-        return torch.where(self.new[..., None], estimate, drifted)
 
 
 class FinetuningTask(StudioTask):
@@ -97,5 +74,16 @@ class FinetuningTask(StudioTask):
         return (asked[:, None] & (starts - _JOIN <= frames) & (frames < stops + _JOIN)).any(dim=-1)
 
     def loss(self, network: Network, batch: Batch, generator: torch.Generator) -> Tensor:
-        distilling = _Distilling(network, self._frozen, batch, self.new_frames(batch.given))
-        return super().loss(cast(Network, distilling), batch, generator)
+        """Outside the new actions, the error is from the frozen copy's estimate.
+
+        So known actions begin with no error and stay where they are. Training on the model's own
+        samples would instead narrow each action to those few, and guide them twice over.
+        """
+
+        def estimate(noisy: Tensor, t: Tensor, given: Conditions) -> Tensor:
+            found = network.estimate(noisy, t, given)
+            drifted = batch.motion + _DRIFT_GAIN * (found - self._frozen.estimate(noisy, t, given))
+            learnt = unguided(network, found, noisy, t, given)
+            return torch.where(self.new_frames(given)[..., None], learnt, drifted)
+
+        return flow_loss(estimate, batch, generator)

@@ -68,7 +68,7 @@ def test_the_shipped_weights_are_small():
 def test_weights_that_are_too_new_or_not_weights_are_refused(tmp_path):
     path = tmp_path / "model.safetensors"
     save_file({"a": torch.zeros(1)}, path, {"version": "99", "config": json.dumps({})})
-    with pytest.raises(FineMotionError, match="format 99 and this program reads up to 2"):
+    with pytest.raises(FineMotionError, match="format 99 and this program reads up to 3"):
         weights.load_weights(path)
     path.write_text("not weights")
     with pytest.raises(FineMotionError, match="damaged"):
@@ -83,6 +83,7 @@ def test_weights_of_format_1_still_generate(generator, tmp_path):
     """They have no phases, and their habits have fewer fields."""
     network = weights.load_weights(weights.SHIPPED)
     config = network.config.as_dict()
+    del config["guidance"]
     fields = Habit._fields[: Habit._fields.index("metres") + 1]
     habits = config["vocabulary"]["habits"]
     config["vocabulary"]["habits"] = {n: {f: h[f] for f in fields} for n, h in habits.items()}
@@ -91,6 +92,20 @@ def test_weights_of_format_1_still_generate(generator, tmp_path):
     old = type(generator).load("cpu", tmp_path / "old.safetensors")
     clip = old.generate(Script("", (Step("", "He sits down."), Step("", "He walks."))))
     assert (clip.root[:, 1].min() < 0.7, clip.root[-1, 2] > 0.5) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("version", "learnt", "windows"), [("2", {}, [2, 2, 2, 2, 1]), ("3", {"guidance": 2}, [1] * 5)]
+)
+def test_weights_get_the_guidance_that_they_lack(generator, tmp_path, version, learnt, windows):
+    network = weights.load_weights(weights.SHIPPED)
+    config = {name: each for name, each in network.config.as_dict().items() if name != "guidance"}
+    header = {"version": version, "preset": "studio", "config": json.dumps(config | learnt)}
+    save_file(network.state_dict(), tmp_path / "model.safetensors", header)
+    loaded, seen = type(generator).load("cpu", tmp_path / "model.safetensors"), []
+    loaded._network.register_forward_pre_hook(lambda _, inputs: seen.append(len(inputs[0])))
+    assert loaded.generate(Script("", (Step("", "He sits down."),))).root[:, 1].min() < 0.7
+    assert seen == windows
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,10 @@ from engine.model.network import NetworkConfig
 from engine.model.weights import load_weights
 from engine.training import checkpoints, logs, loop
 from engine.training.config import TrainingConfig
+from engine.training.feeding import Order, fed
 from engine.training.labels import Action
 from engine.training.library import Library
+from engine.training.loss import unguided
 from engine.training.muon import orthogonalised
 from engine.training.pack import load_pack, save_pack
 from engine.training.pieces import join
@@ -92,6 +94,32 @@ def test_bfloat16_gives_nearly_the_same_loss(built, tmp_path, monkeypatch):
     assert_allclose(*losses, rtol=0.02)
 
 
+def test_the_estimate_that_is_trained_is_the_one_before_guidance(built, tmp_path):
+    run = started(built.pack, tmp_path, replace(BRIEF, lr=0.5))
+    run.train()
+    network, batch = run.network.eval(), run.task.batch("train", 2, np.random.default_rng(0))
+    t, given, wanted = torch.tensor([0.9, 0.3]), batch.given, batch.motion
+    plain = network(wanted, t, network.without_text(given), given.known).detach()
+    silent = replace(
+        given,
+        step_given=torch.zeros_like(given.step_given),
+        description_given=torch.zeros_like(given.description_given),
+    )
+    assert_allclose(network.estimate(wanted, t, silent).detach(), plain, atol=1e-5)
+    guided = torch.stack([plain[0] + 2 * (wanted[0] - plain[0]), wanted[1]])
+    assert load_weights(run.weights).config.guidance == 2
+    assert_allclose(unguided(network, guided, wanted, t, given), wanted, atol=1e-4)
+
+
+def test_workers_make_the_batches_that_the_run_would(built, tmp_path):
+    make = started(built.pack, tmp_path, BRIEF).task.for_workers()
+    orders = [Order(2 + step, (0, step)) for step in range(4)]
+    alone, shared = (list(fed(make, orders, workers)) for workers in (0, 2))
+    assert [len(batch.motion) for _, batch in shared] == [2, 3, 4, 5]
+    for (seed, batch), (same_seed, same) in zip(alone, shared, strict=True):
+        assert seed == same_seed and torch.equal(batch.motion, same.motion)
+
+
 def test_a_time_budget_ends_the_run(built, tmp_path):
     run = started(built.pack, tmp_path, replace(BRIEF, steps=0, minutes=0.005))
     run.train()
@@ -118,6 +146,7 @@ def test_muon_evens_out_singular_values():
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_checkpoint_of_an_earlier_format_resumes(built, tmp_path, version):
     run = started(built.pack, tmp_path, BRIEF)
+    run.network.config = replace(run.network.config, guidance=1)
     for _ in range(3):
         run.train_step()
     lacking = "phases|centres" if version == 1 else "^$"
@@ -129,7 +158,9 @@ def test_a_checkpoint_of_an_earlier_format_resumes(built, tmp_path, version):
         "version": version,
         "config": {"minutes": 60.0, "steps": 6, "batch": 4, "window_s": 5.6, "lr": 0.003}
         | {"ema": 0.995, "reader_steps": 5, "save_minutes": 5.0, "seed": 0},
-        "network_config": run.network.config.as_dict(),
+        "network_config": {
+            n: v for n, v in run.network.config.as_dict().items() if n != "guidance"
+        },
         "optimisers": [optimiser.state_dict() for optimiser in run._optimisers],
         "step": 3,
         "seconds": 1.0,
