@@ -15,6 +15,7 @@ class TrainingConfig(Settings):
     batch: int = setting(64, "samples a step, over all processes", 2, 65536)
     piece: int = setting(0, "most samples in a process's memory at once; 0 is its whole share", 0)
     workers: int = setting(4, "processes that make studio windows while a GPU trains", 0, 256)
+    noisings: int = setting(1, "times that a step uses each studio window, with other noise", 1, 64)
     window_s: float = setting(5.6, "length of a studio window", 1.6, 20)
     optimiser: str = choice("muon trains the denoiser's matrices, with AdamW", "muon", "adam")
     lr: float = setting(0.003, "peak learning rate", 1e-7, 1)

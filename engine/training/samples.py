@@ -46,6 +46,11 @@ class Batch:
     def to(self, device: torch.device) -> "Batch":
         return Batch(*(getattr(self, each.name).to(device) for each in fields(self)))
 
+    def repeated(self, times: int) -> "Batch":
+        tensors = (self.motion, self.weights, self.by_head, *self.given.tensors())
+        motion, weights, by_head, *given = (torch.cat([each] * times) for each in tensors)
+        return Batch(motion, weights, by_head, Conditions(*given))
+
 
 def _in_turn(
     label: Label, count: int, first: float, stop: float

@@ -42,6 +42,7 @@ class StudioTask(Task):
 
     def prepare(self, config: TrainingConfig) -> None:
         self.network.reader.eval().requires_grad_(False)
+        self._noisings = config.noisings
         patch, vocabulary = self.network.config.patch, self.network.config.vocabulary
         frames = patch * round(config.window_s * features.FPS / patch)
         splits = {self.pack.splits[segment.take] for segment in self.pack.segments}
@@ -60,7 +61,7 @@ class StudioTask(Task):
         def estimate(noisy: Tensor, t: Tensor, given: Conditions) -> Tensor:
             return unguided(network, network.estimate(noisy, t, given), noisy, t, given)
 
-        return flow_loss(estimate, batch, generator)
+        return flow_loss(estimate, batch.repeated(self._noisings), generator)
 
     def groups(self) -> tuple[list[nn.Parameter], list[dict[str, Any]]]:
         matrices, tables, text_blocks, others = [], [], [], []
