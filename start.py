@@ -17,6 +17,7 @@ from pathlib import Path
 
 from finemotion_studio.system import missing_packages
 
+OLDEST = (3, 15)
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -37,6 +38,12 @@ def install_system_libraries(testing):
     subprocess.call([*apt, "install", "-y", "-qq", *missing])
 
 
+def is_usable():
+    """Whether the environment is whole, and of a Python that is new enough."""
+    check = [PYTHON, "-c", f"import sys, pip; sys.exit(sys.version_info < {OLDEST})"]
+    return PYTHON.exists() and not subprocess.call(check, stderr=subprocess.DEVNULL)
+
+
 def install_project(testing):
     """Does nothing if this pyproject.toml has been installed already."""
     wanted = (ROOT / "pyproject.toml").read_bytes()
@@ -44,8 +51,8 @@ def install_project(testing):
     if any(stamp.exists() and stamp.read_bytes() == wanted for stamp in stamps):
         return
     print(f"Installing into {VENV}. The first time takes a few minutes.", flush=True)
-    if not PYTHON.with_name("pip" + PYTHON.suffix).exists():
-        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    if not is_usable():
+        venv.create(VENV, clear=True, with_pip=True, symlinks=os.name != "nt")
     project = ".[dev]" if testing else ".[video]"
     if subprocess.call([PYTHON, "-m", "pip", "install", "--editable", project], cwd=ROOT):
         sys.exit("The install failed; pip's message is above. Run this again to retry.")
@@ -53,8 +60,8 @@ def install_project(testing):
 
 
 def main(arguments):
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("FineMotion Studio needs Python 3.11 or newer.")
+    if sys.version_info < OLDEST:
+        sys.exit("FineMotion Studio needs Python {}.{} or newer.".format(*OLDEST))
     mode = arguments[0] if arguments else ""
     testing = mode in ("--test", "--setup")
     if sys.platform == "linux" and (testing or not mode or Path(mode).suffix):

@@ -91,7 +91,7 @@ def _mutated(name: str, content: bytes, other: bytes, rng: random.Random) -> byt
         place = rng.randrange(len(lines))
         try:
             lines[place] = json.dumps(_in_tree(json.loads(lines[place]), rng)).encode()
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return content
         return b"\n".join(lines)
     return _in_text(content, other, rng)

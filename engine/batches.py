@@ -3,26 +3,23 @@
 from collections.abc import Callable, Sequence
 from collections.abc import Generator as Yielding
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import torch
 
 from engine.generator import Generator
 from engine.script import Script
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 _READ_AHEAD = 64  # jobs
 # One clip's clean-up then runs beside another's sampling. More would only wait for the interpreter.
 _MOST_WORKERS = 2
 
 
-def each_made(
+def each_made[Job, Result](
     generator: Generator,
     jobs: Sequence[Job],
     script_of: Callable[[Job], Script | None],
     make: Callable[[Job], Result],
-) -> Yielding[Result, None, None]:
+) -> Yielding[Result]:
     """The results of `make`, in order. The scripts that are known beforehand are read together."""
     threads = torch.get_num_threads()
     workers = min(_MOST_WORKERS, threads, len(jobs)) if generator.device.type == "cpu" else 1

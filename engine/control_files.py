@@ -9,6 +9,7 @@ from engine.controls import MOST_POINTS, KeyPose, Route, check_pose_count
 from engine.errors import FineMotionError, located
 from engine.json_fields import check_keys, text_field
 from engine.script import Step
+lazy from engine.formats import load
 
 CONTROL_KEYS = ("path", "facing", "poses")
 
@@ -40,7 +41,6 @@ def poses_from_json(fields: dict[str, Any], folder: Path | None) -> tuple[KeyPos
     check_pose_count(len(items))  # before any of their files is read
     if not items:
         return ()
-    from engine.formats import load  # slow to import
 
     poses, clip_of = [], cache(load)
     for place, item in enumerate(items, 1):

@@ -7,7 +7,7 @@ from functools import wraps
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import torch
 
@@ -27,14 +27,12 @@ from engine.paper.director import PaperDirector, Take
 from engine.planning.english import is_foreign
 from engine.script import Script, check_loop
 
-Method = TypeVar("Method", bound=Callable[..., Any])
 
-
-def _else_on_the_cpu(method: Method) -> Method:
+def _else_on_the_cpu[Method: Callable[..., Any]](method: Method) -> Method:
     """torch reports a full GPU and a broken driver alike, as kinds of RuntimeError."""
 
     @wraps(method)
-    def tried(self: "Generator", *arguments: Any, **named: Any) -> Any:
+    def tried(self: Generator, *arguments: Any, **named: Any) -> Any:
         try:
             return method(self, *arguments, **named)
         except RuntimeError as error:
@@ -79,7 +77,7 @@ class Generator:
         device: str | torch.device | None = None,
         model: str | PathLike[str] | None = None,
         progress: Progress | None = None,
-    ) -> "Generator":
+    ) -> Generator:
         """`device=None` is CUDA, else MPS, else the CPU. `model=None` is the shipped weights.
 
         The first call on a machine downloads CLIP, and tells `progress` how far it is.

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy import keyring
+
 from engine.errors import FineMotionError
 from finemotion_studio.folders import NAME
 
@@ -20,16 +22,12 @@ def _explained() -> Iterator[None]:
 
 
 def stored(origin: str) -> str:
-    import keyring
-
     with _explained():
         return keyring.get_password(NAME, origin) or ""
 
 
 def store(origin: str, key: str) -> None:
     """An empty key removes the stored one."""
-    import keyring
-
     with _explained():
         if key:
             keyring.set_password(NAME, origin, key)

@@ -20,6 +20,8 @@ from typing import Any
 
 from engine.errors import FineMotionError, NotEnglish
 from finemotion_studio.project.state import Motion, Plan
+lazy from engine import Generator, Script, Step
+lazy from engine.model.weights import SHIPPED
 
 
 class Cancelled(Exception):
@@ -56,8 +58,6 @@ class _Service:
 
     def load(self, path: Path | None) -> Model:
         gc.disable()  # torch's many objects live to the end
-        from engine import Generator, Script, Step
-        from engine.model.weights import SHIPPED
 
         try:
             generator = Generator.load(
@@ -110,7 +110,7 @@ def _serve(connection: Connection) -> None:
     while True:
         try:
             request = connection.recv()
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             os._exit(0)
         if request is None:  # it was sent to interrupt the last call
             continue

@@ -3,17 +3,16 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSettings
 
 from finemotion_studio import keys
 
 _MOST_RECENT = 8
-Value = TypeVar("Value")
 
 
-class _Setting(Generic[Value]):
+class _Setting[Value]:
     """Kept as JSON, so that its type comes back with it."""
 
     def __init__(self, default: Value) -> None:
@@ -22,14 +21,14 @@ class _Setting(Generic[Value]):
     def __set_name__(self, _: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, settings: "Settings", _: type) -> Value:
+    def __get__(self, settings: Settings, _: type) -> Value:
         try:
             value = json.loads(str(settings.store.value(self._name)))
         except ValueError:
             return self._default
         return value if type(value) is type(self._default) else self._default
 
-    def __set__(self, settings: "Settings", value: Value) -> None:
+    def __set__(self, settings: Settings, value: Value) -> None:
         settings.store.setValue(self._name, json.dumps(value))
 
 

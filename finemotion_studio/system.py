@@ -23,7 +23,7 @@ def has_display() -> bool:
     return sys.platform != "linux" or any(map(os.environ.get, _DISPLAYS))
 
 
-def missing_packages() -> "list[str]":
+def missing_packages() -> "list[str]":  # noqa: UP037
     """By their names in Debian and Ubuntu. Windows and macOS need none."""
     from ctypes.util import find_library
 

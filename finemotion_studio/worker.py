@@ -4,13 +4,12 @@ import logging
 from collections.abc import Callable
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import FineMotionError
 
-Result = TypeVar("Result")
 Done = Callable[[Any], object]
 Jobs = SimpleQueue[tuple[Callable[[], Any], Done, Done] | None]
 
@@ -43,7 +42,7 @@ class Worker(QObject):
     def busy(self) -> bool:
         return self._waiting > 0
 
-    def submit(
+    def submit[Result](
         self,
         job: Callable[[], Result],
         done: Callable[[Result], object] = lambda _: None,

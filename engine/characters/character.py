@@ -33,11 +33,11 @@ class Character:
     mapping: dict[str, str]  # from our joints to its bones, in the order of our joints
 
     @classmethod
-    def of(cls, path: Path, body: Body) -> "Character":
+    def of(cls, path: Path, body: Body) -> Character:
         names, match = body.scene.armature.names, mappings.automatic(body)
         return cls(path, body, {joint: names[match[joint]] for joint in NAMES if joint in match})
 
-    def remapped(self, mapping: Mapping[str, str]) -> "Character":
+    def remapped(self, mapping: Mapping[str, str]) -> Character:
         """With other bones for the joints that `mapping` names. An empty name maps none."""
         check_keys(list(mapping), NAMES, "joint")
         if not all(isinstance(bone, str | None) for bone in mapping.values()):

@@ -75,7 +75,7 @@ class Fit:
     twists: dict[int, tuple[str, float]]  # each twist bone's joint, and its share of that length
 
     @classmethod
-    def of(cls, armature: Armature, match: Match, stance: np.ndarray, floor: float | None) -> "Fit":
+    def of(cls, armature: Armature, match: Match, stance: np.ndarray, floor: float | None) -> Fit:
         """`stance` [bones, 3, 3] stands upright, with its soles at height `floor` if it has any."""
 
         def placed(world: np.ndarray) -> np.ndarray:

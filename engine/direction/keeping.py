@@ -91,8 +91,8 @@ def stretches(
                     )
                 back, on = giving * round(2 * _NEW_JOIN_S * clip.fps / giving.sum())
                 room = first - timeline.spans[place - 1].start_s * clip.fps, last - first
-                kept.append(replace(before, last=first - int(min(back, round(room[0])))))
-                first += int(min(on, room[1]))
+                kept.append(replace(before, last=first - min(int(back), round(room[0]))))
+                first += min(int(on), room[1])
         kept.append(Kept(first, min(last, len(clip) - 1 - shift), shift))
     return [each for each in kept if each.first < each.last]
 

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -26,7 +25,6 @@ _SEEN = PARTS["contacts"].start  # foot contacts are left out
 _UNKNOWN = 0
 _WORD_DROPOUT = 0.1
 _BATCH = 128
-Item = TypeVar("Item")
 
 
 def wording(text: Text, reads_steps: bool) -> list[str]:
@@ -112,7 +110,7 @@ class Evaluator(nn.Module):
         write_bytes(path, save(tensors, {"version": str(VERSION), "evaluator": json.dumps(about)}))
 
     @classmethod
-    def load(cls, path: Path) -> "Evaluator":
+    def load(cls, path: Path) -> Evaluator:
         try:
             with safe_open(path, "pt") as file:
                 header = file.metadata() or {}
@@ -133,6 +131,8 @@ class Evaluator(nn.Module):
 
 
 @torch.inference_mode()
-def _in_batches(encode: Callable[[Sequence[Item]], Tensor], items: Sequence[Item]) -> np.ndarray:
+def _in_batches[Item](
+    encode: Callable[[Sequence[Item]], Tensor], items: Sequence[Item]
+) -> np.ndarray:
     batches = (items[n : n + _BATCH] for n in range(0, len(items), _BATCH))
     return torch.cat([encode(batch) for batch in batches]).cpu().numpy()

@@ -45,7 +45,7 @@ def train_evaluator(
     )
     for _ in trange(config.steps, desc="Evaluator", unit="step", disable=None):
         chosen = rng.choice(len(samples), min(config.batch, len(samples)), replace=False)
-        batch = [samples[n] for n in chosen]
+        batch = [samples[n] for n in chosen.tolist()]
         motions = [
             each.features[rng.integers(_MOST_CROP) : len(each.features) - rng.integers(_MOST_CROP)]
             for each in batch

@@ -18,7 +18,7 @@ class Estimate:
     interval: float | None  # half the width of the 95% interval; None if nothing varied
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Estimate":
+    def of(cls, values: Sequence[float]) -> Estimate:
         """By Student's t."""
         if np.ptp(values) == 0:
             return cls(float(values[0]), None)

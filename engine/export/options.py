@@ -77,7 +77,7 @@ class ExportOptions:
             object.__setattr__(self, "steps", places)
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "ExportOptions":
+    def of(cls, values: Mapping[str, Any]) -> ExportOptions:
         """From names and values, such as `dataclasses.asdict` gives."""
         check_keys(list(values), [each.name for each in fields(cls)], "export option")
         return cls(**values)

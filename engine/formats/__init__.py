@@ -11,6 +11,7 @@ from engine.formats import arrays, bvh, fbx, gltf, sheet, video
 from engine.formats.scene import Scene
 from engine.motion.clip import Clip
 from engine.motion.retarget import retarget
+lazy from engine.humanml3d.arrays import read_clip  # it needs this package's bone names
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,6 @@ def load(path: str | PathLike[str]) -> Clip:
     """Any humanoid BVH file, or HumanML3D's features or joints as .npy, on our skeleton."""
     path = Path(path)
     if path.suffix.lower() == ".npy":
-        from engine.humanml3d.arrays import read_clip  # it needs this package's bone names
-
         return read_clip(path)
     if path.suffix.lower() != ".bvh":
         raise FineMotionError(f"cannot read {path.name}: only .bvh and .npy files can be read")

@@ -183,6 +183,6 @@ def write(scene: Scene) -> bytes:
         _definitions(objects.nodes),
         Node("Objects", children=objects.nodes),
         Node("Connections", children=objects.connections),
-        Node("Takes", children=[*fields(Current=first), *map(_take_entry, stops, stops.values())]),
+        Node("Takes", children=[*fields(Current=first), *(_take_entry(*s) for s in stops.items())]),
     ]
     return pack(sections, creator="FineMotion Studio")

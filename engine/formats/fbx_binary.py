@@ -38,7 +38,7 @@ class Node:
 
     name: str
     values: Sequence[Value] = ()
-    children: Sequence["Node"] | None = None
+    children: Sequence[Node] | None = None
 
 
 def fields(**values: Value) -> list[Node]:

@@ -36,7 +36,7 @@ class Timing:
     ends_early: bool  # the last pose needs no second key, and Blender would count it as a frame
 
     @classmethod
-    def of(cls, frames: int, fps: float, clock: str) -> "Timing":
+    def of(cls, frames: int, fps: float, clock: str) -> Timing:
         rounded, rates = float(round(fps)), [fps]
         if clock != "exact" and (frames - 1) * abs(fps - rounded) < _MOST_DRIFT * min(fps, rounded):
             rates.append(rounded)

@@ -31,7 +31,7 @@ class Document:
     tree: dict[str, Any]
     blob: bytearray
 
-    def copy(self) -> "Document":
+    def copy(self) -> Document:
         """One whose lists can be added to. The items in them are shared."""
         tree = {key: [*item] if isinstance(item, list) else item for key, item in self.tree.items()}
         return Document(tree, self.blob.copy())

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from engine.motion.mannequin import REST_ROOT
 from engine.motion.mesh import Mesh
 from engine.motion.rig import Rig
 from engine.motion.skeleton import JOINT, NAMES, OFFSETS, PARENTS, TIPS
-
-if TYPE_CHECKING:
-    from engine.formats.gltf import Source
+lazy from engine.formats.gltf import Source
 
 DEFAULT_TAKE = "Motion"
 
@@ -35,7 +33,7 @@ class Take:
     turns: dict[int, np.ndarray]  # [frames, 3, 3]
 
     @classmethod
-    def of(cls, clip: Clip, name: str = DEFAULT_TAKE, hips: int = 0) -> "Take":
+    def of(cls, clip: Clip, name: str = DEFAULT_TAKE, hips: int = 0) -> Take:
         """For an armature that has our joints in order, from bone `hips` on."""
         turns = dict(enumerate(clip.local_rotations.swapaxes(0, 1), hips))
         return cls(name, clip, {hips: clip.root}, turns)
@@ -55,7 +53,7 @@ class Armature(Rig):
     tips: frozenset[int] = frozenset()  # they only mark where their parents end
 
     @classmethod
-    def of(cls, rig: Rig) -> "Armature":
+    def of(cls, rig: Rig) -> Armature:
         """A rig with no rest rotations, whose unnamed joints are tips."""
         ends = zip(rig.names, rig.parents, strict=True)
         names = [name or f"{rig.names[parent]}_End" for name, parent in ends]
@@ -154,7 +152,7 @@ class Skin:
     uvs: np.ndarray | None = None  # [vertices, 2], from the image's top left
 
     @classmethod
-    def of(cls, mesh: Mesh) -> "Skin":
+    def of(cls, mesh: Mesh) -> Skin:
         """With a plain material for each of the mesh's colours."""
         colours, slots = np.unique(mesh.colours[mesh.triangles[:, 0]], axis=0, return_inverse=True)
         materials = (Material(f"Paint{n}", to_linear(each)) for n, each in enumerate(colours, 1))
@@ -167,16 +165,16 @@ class Scene:
     takes: tuple[Take, ...] = ()
     skin: Skin | None = None
     character: str = ""  # whose armature it is; empty for our own
-    source: "Source | None" = None  # the glTF file that the character came from
+    source: Source | None = None  # the glTF file that the character came from
     unit: float = 1.0  # metres in one unit of length
     turn: np.ndarray = field(default_factory=lambda: np.eye(3))  # from our axes to the scene's
     clock: str = "both"  # how FBX keys are timed at a fractional rate: see `fbx_keys`
 
     @classmethod
-    def of(cls, clip: Clip) -> "Scene":
+    def of(cls, clip: Clip) -> Scene:
         return cls(our_armature(), (Take.of(clip),))
 
-    def in_space(self, turn: np.ndarray, unit: float) -> "Scene":
+    def in_space(self, turn: np.ndarray, unit: float) -> Scene:
         """With other axes and another unit. Only the root turns, so the bones keep their axes."""
         spin, scale, old = turn @ self.turn.T, self.unit / unit, self.armature
         offsets, rotations = old.rest_offsets * scale, old.rest_rotations.copy()
@@ -197,7 +195,7 @@ class Scene:
         armature = replace(old, rest_offsets=offsets, rest_rotations=rotations)
         return replace(self, armature=armature, takes=takes, skin=skin, unit=unit, turn=turn)
 
-    def unrolled(self) -> "Scene":
+    def unrolled(self) -> Scene:
         """The same motion on bones that all have the world's axes at rest."""
         old = self.armature
         if np.array_equal(old.rest_rotations, unturned := 0 * old.rest_rotations + np.eye(3)):

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory, gettempdir
 
 import numpy as np
 from PIL import Image
+lazy import imageio_ffmpeg
 
 from engine.errors import FineMotionError
 from engine.formats import film
@@ -79,7 +80,6 @@ def write_mp4(scene: Scene) -> bytes:
     """H.264."""
     if not find_spec("imageio_ffmpeg"):
         raise FineMotionError("MP4 needs the video extra: pip install imageio-ffmpeg")
-    import imageio_ffmpeg
 
     try:
         with TemporaryDirectory() as folder:

@@ -39,7 +39,7 @@ class Statistics:
     std: np.ndarray
 
     @classmethod
-    def of(cls, motions: Iterable[np.ndarray]) -> "Statistics":
+    def of(cls, motions: Iterable[np.ndarray]) -> Statistics:
         """As HumanML3D has them: the features of one kind share their mean deviation."""
         frames, total, squares = 0, np.zeros(WIDTH), np.zeros(WIDTH)
         for motion in motions:
@@ -52,7 +52,7 @@ class Statistics:
         return cls((total / frames).astype(np.float32), std.astype(np.float32))
 
     @classmethod
-    def read(cls, folder: Path) -> "Statistics":
+    def read(cls, folder: Path) -> Statistics:
         mean, std = read_array(folder / MEAN), read_array(folder / STD)
         if not (mean.shape == std.shape == (WIDTH,) and np.isfinite(mean + std).all()):
             raise FineMotionError(f"{MEAN} and {STD} in {folder} must each hold {WIDTH} numbers")

@@ -9,6 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
+lazy import platformdirs
+lazy from filelock import FileLock
+lazy from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+lazy from tqdm import tqdm
 
 from engine.errors import FineMotionError
 
@@ -22,9 +26,6 @@ Progress = Callable[[int, int], None]  # bytes so far, bytes in all
 
 def cache_folder() -> Path:
     """Where a download goes. Left to itself, the hub would use ~/.cache on every system."""
-    import platformdirs
-    from huggingface_hub import constants
-
     if any(map(os.environ.get, _CACHE_VARIABLES)):
         return Path(constants.HF_HUB_CACHE)
     return platformdirs.user_cache_path("huggingface", False) / "hub"
@@ -35,13 +36,11 @@ def _is_whole(path: Path) -> bool:
     try:
         with safe_open(path, "np"):
             return True
-    except (SafetensorError, OSError):
+    except SafetensorError, OSError:
         return False
 
 
 def _copy_in(cache: Path | None) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
     found = try_to_load_from_cache(REPOSITORY, FILE, cache)
     return Path(found) if isinstance(found, str) else None
 
@@ -53,7 +52,6 @@ def cached_clip() -> Path | None:
 
 
 def _bar(progress: Progress | None) -> type[Any]:
-    from tqdm import tqdm
 
     class Bar(tqdm):
         def __init__(self, *_: Any, **options: Any) -> None:
@@ -97,8 +95,6 @@ def _quiet() -> Iterator[None]:
 
 def _remove_leftovers(cache: Path) -> None:
     """The hub never reuses or removes what a killed download wrote. A live one holds its lock."""
-    from filelock import FileLock
-
     for partial in (cache / _FOLDER / "blobs").glob("*.*.incomplete"):
         lock = cache / ".locks" / _FOLDER / f"{partial.name.partition('.')[0]}.lock"
         with suppress(OSError), FileLock(lock, timeout=0):
@@ -106,8 +102,6 @@ def _remove_leftovers(cache: Path) -> None:
 
 
 def _download(cache: Path, progress: Progress | None) -> Path:
-    from huggingface_hub import hf_hub_download
-
     _remove_leftovers(cache)
     damaged = bool((copy := _copy_in(cache)) and not _is_whole(copy))
     with _quiet():
@@ -118,8 +112,6 @@ def _download(cache: Path, progress: Progress | None) -> Path:
 
 
 def _cause(error: Exception) -> str:
-    from huggingface_hub import constants
-
     if constants.HF_HUB_OFFLINE:
         return "HF_HUB_OFFLINE is set"
     if response := getattr(error, "response", None):

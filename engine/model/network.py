@@ -30,7 +30,7 @@ class NetworkConfig:
     guidance: float = 1.0  # that it has learnt to add by itself, which saves a pass without text
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "NetworkConfig":
+    def from_dict(cls, stored: dict[str, Any]) -> NetworkConfig:
         """The inverse of `as_dict`."""
         body, arms, habits = (stored["vocabulary"][key] for key in ("body", "arms", "habits"))
         habits = {name: Habit(**habit) for name, habit in habits.items()}
@@ -59,7 +59,7 @@ class Conditions:
     def tensors(self) -> list[Tensor]:
         return [getattr(self, each.name) for each in fields(self)]
 
-    def to(self, device: torch.device) -> "Conditions":
+    def to(self, device: torch.device) -> Conditions:
         return Conditions(*(each.to(device) for each in self.tensors()))
 
     def known_columns(self) -> Tensor:
@@ -138,7 +138,7 @@ class Network(nn.Module):
         self.distance_bias = nn.Parameter(-slopes * (distances - likes).abs())
         self.to_motion = zeroed(nn.Linear(width, config.patch * features.WIDTH))
 
-    def copy_on(self, device: torch.device) -> "Network":
+    def copy_on(self, device: torch.device) -> Network:
         """For generating only."""
         moved: Any = deepcopy(self).to(device)
         if device.type == "cuda":

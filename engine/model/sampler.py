@@ -36,7 +36,7 @@ class Known:
     motion: np.ndarray  # [frames, feature width]
 
     @classmethod
-    def nothing(cls, frames: int) -> "Known":
+    def nothing(cls, frames: int) -> Known:
         return cls(
             np.zeros((frames, len(features.PARTS)), bool), np.zeros((frames, features.WIDTH))
         )

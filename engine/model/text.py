@@ -107,7 +107,7 @@ class TextEncoder:
         self._tower = tower.to(device).eval().requires_grad_(False)
         self._device = device
 
-    def copy_on(self, device: torch.device) -> "TextEncoder":
+    def copy_on(self, device: torch.device) -> TextEncoder:
         moved = copy(self)
         moved._tower, moved._device = deepcopy(self._tower).to(device), device
         return moved

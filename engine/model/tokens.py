@@ -6,6 +6,9 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+lazy from ftfy import fix_text
+lazy from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+
 START, END = 49406, 49407
 _WORD_END = "</w>"
 _PIECES = r"'(?:s|t|re|ve|m|ll|d)|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"
@@ -13,9 +16,6 @@ _PIECES = r"'(?:s|t|re|ve|m|ll|d)|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+"
 
 @cache
 def _tokeniser() -> Any:
-    """Its libraries are imported here, as a machine that only trains on a pack may lack them."""
-    from tokenizers import Regex, Tokenizer, models, pre_tokenizers
-
     path = distribution("open_clip_torch").locate_file("open_clip/bpe_simple_vocab_16e6.txt.gz")
     single = [chr(n) for n in range(33, 324) if chr(n).isprintable()]  # one for each byte
     tokens = single + [each + _WORD_END for each in single]
@@ -29,6 +29,4 @@ def _tokeniser() -> Any:
 
 def token_ids(text: str) -> list[int]:
     """Without the start and end tokens."""
-    from ftfy import fix_text
-
     return _tokeniser().encode(fix_text(text, unescape_html=True).lower()).ids

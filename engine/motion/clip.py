@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -14,9 +14,8 @@ from engine.errors import FineMotionError
 from engine.motion import kinematics, rotations
 from engine.motion.skeleton import MIRRORED
 from engine.script import Step
-
-if TYPE_CHECKING:
-    from engine.characters import Character
+lazy from engine.characters import Character
+lazy from engine.export import ExportOptions, export
 
 DEFAULT_FPS = 30.0
 FPS_RANGE = (1.0, 240.0)
@@ -46,7 +45,7 @@ class Clip:
     spans: tuple[Span, ...] = ()  # empty unless the clip was generated
 
     @classmethod
-    def of(cls, pose: KeyPose) -> "Clip":
+    def of(cls, pose: KeyPose) -> Clip:
         """One frame, above the origin."""
         turns = Rotation.from_rotvec(np.reshape(pose.rotations, (1, -1, 3))).as_matrix()
         return cls(np.array([[0, pose.height, 0]]), turns, DEFAULT_FPS)
@@ -79,7 +78,7 @@ class Clip:
         """[frames, 22, 3], world space, metres."""
         return kinematics.positions(self.root, self.world_rotations())
 
-    def resampled(self, fps: float) -> "Clip":
+    def resampled(self, fps: float) -> Clip:
         """The same motion at another frame rate, its length rounded to a whole frame."""
         check_fps(fps)
         if fps == self.fps or len(self) == 1:
@@ -92,23 +91,21 @@ class Clip:
             fps=fps,
         )
 
-    def mirrored(self) -> "Clip":
+    def mirrored(self) -> Clip:
         """Left and right exchanged. The steps are dropped, as their words no longer hold."""
         flip = np.array([-1.0, 1.0, 1.0])
         local = self.local_rotations[:, list(MIRRORED)] * np.outer(flip, flip)
         return Clip(self.root * flip, local, self.fps)
 
-    def in_place(self) -> "Clip":
+    def in_place(self) -> Clip:
         """The same poses and turns, with the Hips kept above the origin."""
         return replace(self, root=self.root * (0.0, 1.0, 0.0))
 
     def save(
         self,
         path: str | PathLike[str],
-        character: "Character | str | PathLike[str] | None" = None,
+        character: Character | str | PathLike[str] | None = None,
         **options: Any,
     ) -> None:
         """Write the format that the suffix names. `options` are those of `ExportOptions`."""
-        from engine.export import ExportOptions, export
-
         export(self, path, ExportOptions.of(options), character)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from engine.errors import FineMotionError
 from engine.settings import Settings, choice, setting
 
 FRAMES = 196
 DIFFUSION_STEPS = 1000
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ def variant(preset: str, name: str) -> PaperConfig:
     return config if preset == "paper" else replace(config, thawed=min(config.thawed, 1))
 
 
-def shown_steps(steps: Sequence[Item], shown: str) -> Sequence[Item]:
+def shown_steps[Item](steps: Sequence[Item], shown: str) -> Sequence[Item]:
     """A list that is too short to have inner steps is shown whole."""
     if shown == "all" or len(steps) < 3:
         return steps

@@ -104,5 +104,5 @@ class PaperNetwork(nn.Module):
         self.register_buffer("mean", torch.zeros(WIDTH))
         self.register_buffer("std", torch.ones(WIDTH))
 
-    def copy_on(self, device: torch.device) -> "PaperNetwork":
+    def copy_on(self, device: torch.device) -> PaperNetwork:
         return deepcopy(self).to(device)

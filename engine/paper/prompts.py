@@ -30,7 +30,7 @@ class Prompts:
     captions: Tensor  # [batch], places in `lengths`
     steps: Tensor  # [batch, steps], likewise; -1 is padding
 
-    def to(self, device: torch.device) -> "Prompts":
+    def to(self, device: torch.device) -> Prompts:
         return Prompts(*(getattr(self, each.name).to(device) for each in fields(self)))
 
 

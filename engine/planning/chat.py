@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+lazy import openai
+
 from engine.errors import FineMotionError
 from engine.planning.server import Server
 
@@ -53,9 +55,7 @@ class Chat:
         self.server, self.model = server, model
         self._timeout_s = timeout_s
 
-    def __enter__(self) -> "Chat":
-        import openai
-
+    def __enter__(self) -> Chat:
         # The client would read OPENAI_API_KEY itself if it were given no key.
         self._client = openai.OpenAI(
             api_key=self.server.key or "none",
@@ -70,8 +70,6 @@ class Chat:
 
     def ask(self, messages: list[Any], most_tokens: int | None = None) -> Reply:
         """One request, never repeated. Errors are not chained, as they may echo the key."""
-        import openai
-
         server = self.server
         headers: dict[str, Any] = {}
         if not server.key:
@@ -135,7 +133,7 @@ class Chat:
             choice = whole["choices"][0]
             text, refusal = choice["message"].get("content"), choice["message"].get("refusal")
             ending = choice.get("finish_reason")
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except ValueError, LookupError, TypeError, AttributeError, RecursionError:
             raise ChatError(
                 f'{self.name} sent a malformed reply: "{self.server.quote(body)}"', unknown=True
             ) from None

@@ -42,7 +42,7 @@ class _Piece:
     def says(self, pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", self.joint, re.I))
 
-    def absorb(self, other: "_Piece") -> None:
+    def absorb(self, other: _Piece) -> None:
         addition = other.joint.replace("\n", " ") + other.text
         self.text += addition
         if self.clause:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 from engine import formats
 from engine.errors import FineMotionError, located
@@ -25,7 +24,6 @@ MOST_BYTES = 1_000_000_000  # of motions; SQLite hands over no more than twice t
 LONGEST_REPLY = 20_000  # characters
 Generate = Callable[[Path | None, Script, int], Clip]  # from weights, a script and a seed
 Progress = Callable[[int, int], object]  # motions made, and wanted; it may raise to stop
-Thing = TypeVar("Thing")
 _AT_REST = Clip(REST_ROOT[None], REST_ROTATIONS[None], DEFAULT_FPS)
 
 
@@ -43,7 +41,7 @@ class Setup:
         if self.most_prompts < 0:
             raise FineMotionError("the number of prompts to draw cannot be negative")
 
-    def drawn(self, prompts: Sequence[Thing]) -> list[Thing]:
+    def drawn[Thing](self, prompts: Sequence[Thing]) -> list[Thing]:
         count = min(self.most_prompts or len(prompts), len(prompts))
         return [prompts[n] for n in sorted(random.Random(0).sample(range(len(prompts)), count))]
 

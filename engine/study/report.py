@@ -49,7 +49,7 @@ def as_text(table: Table) -> str:
         for row in (table.columns, *table.rows)
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
     return "\n".join([table.title, *lines])
 
 

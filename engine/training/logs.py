@@ -5,6 +5,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+lazy from torch.utils.tensorboard import SummaryWriter
+
 from engine.errors import FineMotionError
 
 LOG, CURVES = "log.jsonl", "tensorboard"
@@ -16,7 +18,7 @@ class Logs:
     def __init__(self, folder: Path, step: int) -> None:
         self._folder, self._step = folder, step
 
-    def __enter__(self) -> "Logs":
+    def __enter__(self) -> Logs:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -25,8 +27,6 @@ class Logs:
 
     @cached_property
     def _curves(self) -> Any:
-        from torch.utils.tensorboard import SummaryWriter
-
         try:
             return SummaryWriter(self._folder / CURVES, purge_step=self._step + 1)
         except OSError as error:

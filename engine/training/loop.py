@@ -83,7 +83,7 @@ class Run:
         self._optimisers = _optimisers(task, config)
 
     @classmethod
-    def resume(cls, task: Task, folder: Path, saved: Checkpoint, device: torch.device) -> "Run":
+    def resume(cls, task: Task, folder: Path, saved: Checkpoint, device: torch.device) -> Run:
         """`task` has the checkpoint's network."""
         run = cls(task, folder, saved.config, device)
         run.averaged.load_state_dict(saved.averaged)

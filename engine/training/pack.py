@@ -93,8 +93,9 @@ def load_pack(path: Path) -> Pack:
         raise FineMotionError(f"{path} is damaged, or was not made by `finemotion data`") from error
     keys, splits, rates, lengths = zip(*index["takes"], strict=True)
     means, *tokens = _split(encoded, [len(index["phrases"]), *index["description_lengths"]])
+    clips = map(_clip, _split(channels, lengths), rates, strict=True)
     return Pack(
-        clips=dict(zip(keys, map(_clip, _split(channels, lengths), rates), strict=True)),
+        clips=dict(zip(keys, clips, strict=True)),
         splits=dict(zip(keys, splits, strict=True)),
         actions={name: Action(**entry) for name, entry in index["actions"].items()},
         segments=[Segment(*row) for row in index["segments"]],

@@ -26,7 +26,7 @@ class PaperBatch:
     lengths: Tensor  # [batch]
     prompts: Prompts
 
-    def to(self, device: torch.device) -> "PaperBatch":
+    def to(self, device: torch.device) -> PaperBatch:
         return PaperBatch(*(getattr(self, each.name).to(device) for each in fields(self)))
 
 
@@ -60,7 +60,7 @@ class PaperTask(Task):
         if not (samples := self._splits.get(split)):
             return None
         motions, texts = [], []
-        for place in rng.integers(len(samples), size=size):
+        for place in rng.integers(len(samples), size=size).tolist():
             each = samples[place]
             first = rng.integers(max(1, len(each.features) - FRAMES + 1))
             motions.append(torch.as_tensor(each.features[first : first + FRAMES]).float())

@@ -61,7 +61,7 @@ class Performer:
             sources += [source] * (1 + len(later))
             times += [source.start, *later]
             odds += [weight * (1 + len(later) / 4), *[weight] * len(later)]  # starts are precious
-        states = np.array(list(map(self._library.state, sources, times)))
+        states = np.array(list(map(self._library.state, sources, times, strict=True)))
         return _Entries(sources, np.array(times), states, np.cumsum(odds))
 
     def distance(self, pool: Pool, state: np.ndarray) -> float:
@@ -101,7 +101,7 @@ class Performer:
         """A one-off action at a slightly different speed, with some of the idle time around it."""
         segment = source.segment
         lead, trail = rng.random(2) ** 2 * (min(0.5, segment.lead_s), segment.trail_s)
-        seconds = source.seconds * np.exp(rng.uniform(-0.2, 0.2))
+        seconds = source.seconds * float(np.exp(rng.uniform(-0.2, 0.2)))
         if seconds > 2.6 * segment.count:
             seconds = rng.uniform(1.9, min(seconds, _LONGEST_ONE_OFF_S)) * segment.count
         seconds *= 1 + (lead + trail) / source.seconds

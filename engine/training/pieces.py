@@ -10,7 +10,7 @@ from engine.model import features
 MARGIN = 4  # frames played beyond each end of a piece, for the cross-fade
 BLENDED_WEIGHT = 0.15  # of the loss on cross-faded frames, which no person ever moved through
 _LIMBS = [side + bone for side in ("Left", "Right") for bone in ("Arm", "ForeArm", "UpLeg", "Leg")]
-_POSE = np.r_[*(features.COLUMNS[name] for name in (*_LIMBS, "Spine2", "height"))]
+_POSE = np.hstack([np.r_[features.COLUMNS[name]] for name in (*_LIMBS, "Spine2", "height")])
 
 
 def frames_in(seconds: float) -> int:
@@ -49,7 +49,7 @@ class Piece:
     def ends_at_rest(self) -> bool:
         return bool(np.square(self.motion[-MARGIN, features.RATES]).sum() < 1)
 
-    def held(self, frames: int) -> "Piece":
+    def held(self, frames: int) -> Piece:
         """Its last pose, standing still."""
         pose = self.motion[-MARGIN] * ~features.RATES
         return Piece(np.tile(pose, (frames + 2 * MARGIN, 1)), self.fps)

@@ -43,10 +43,10 @@ class Batch:
     by_head: Tensor  # [batch, frames], flags of where the action is one of the head
     given: Conditions
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         return Batch(*(getattr(self, each.name).to(device) for each in fields(self)))
 
-    def repeated(self, times: int) -> "Batch":
+    def repeated(self, times: int) -> Batch:
         tensors = (self.motion, self.weights, self.by_head, *self.given.tensors())
         motion, weights, by_head, *given = (torch.cat([each] * times) for each in tensors)
         return Batch(motion, weights, by_head, Conditions(*given))

@@ -33,7 +33,7 @@ class StudioTask(Task):
     @classmethod
     def start(
         cls, pack: Pack, start: Network | NetworkConfig, config: TrainingConfig
-    ) -> "StudioTask":
+    ) -> StudioTask:
         torch.manual_seed(config.seed)
         network = starting_network(pack, start)
         network.config = replace(network.config, guidance=flow.GUIDANCE)

@@ -21,6 +21,8 @@ from finemotion_studio.cli import (
     study,
     training,
 )
+lazy from finemotion_studio.app import run
+lazy from finemotion_studio.rating import launch
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,10 +36,7 @@ def _open_studio(path: Path | None) -> int:
     except ImportError as error:
         raise FineMotionError(f"cannot load Qt ({error}); run `finemotion doctor`") from error
     if path and path.suffix.lower() == STUDY_SUFFIX:
-        from finemotion_studio.rating import launch
-
         return launch.run(path)
-    from finemotion_studio.app import run
 
     return run(path)
 

@@ -5,6 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import FineMotionError
+lazy from engine.devices import choose_device
+lazy from engine.model.text import TextEncoder
+lazy from engine.training.pack import load_pack, save_pack
+lazy from trainer.data.build import build_pack
+lazy from trainer.data.humanml3d_export import export
+lazy from trainer.data.humanml3d_index import join
+lazy from trainer.labels.segment import MEASURED, REVIEWED, read_segments, write_segments
+lazy from trainer.labels.sheets import write_sheets
 
 
 def _data(options: Namespace) -> None:
@@ -15,8 +23,6 @@ def _data(options: Namespace) -> None:
 
 
 def _join(options: Namespace) -> None:
-    from trainer.data.humanml3d_index import join
-
     if not (options.index and options.texts):
         raise FineMotionError("--index and --texts go together")
     print(*join(options.folder, options.index, options.texts, options.output), sep="\n")
@@ -24,19 +30,11 @@ def _join(options: Namespace) -> None:
 
 
 def _humanml3d(options: Namespace) -> None:
-    from trainer.data.humanml3d_export import export
-
     print(*export(options.folder, options.output), sep="\n")
     print(f"Wrote {options.output} in HumanML3D's layout")
 
 
 def _pack(options: Namespace) -> None:
-    from engine.devices import choose_device
-    from engine.model.text import TextEncoder
-    from engine.training.pack import save_pack
-    from trainer.data.build import build_pack
-    from trainer.labels.segment import MEASURED, REVIEWED, read_segments, write_segments
-
     measured = [] if options.remeasure else read_segments(MEASURED)
     reviews = [each for path in (REVIEWED, *options.labels) for each in read_segments(path)]
     encoder = TextEncoder(choose_device(options.device))
@@ -49,9 +47,6 @@ def _pack(options: Namespace) -> None:
 
 
 def _sheets(options: Namespace) -> None:
-    from engine.training.pack import load_pack
-    from trainer.labels.sheets import write_sheets
-
     count = write_sheets(load_pack(options.pack), options.names, options.out_dir)
     print(f"Wrote {count} sheets to {options.out_dir}")
 

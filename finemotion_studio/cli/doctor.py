@@ -3,14 +3,13 @@
 import platform
 from argparse import Namespace
 from typing import Any
+lazy from importlib.metadata import version
+
+lazy from finemotion_studio import folders
+lazy from finemotion_studio.doctor.running import examine
 
 
 def _doctor(_: Namespace) -> int:
-    from importlib.metadata import version
-
-    from finemotion_studio import folders
-    from finemotion_studio.doctor.running import examine
-
     system = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
     print(f"{folders.NAME} {version('finemotion-studio')} ({system})")
     print(f"Settings: {folders.settings_file()}\nAutosaves: {folders.autosaves()}\n", flush=True)

@@ -3,15 +3,25 @@
 from argparse import Namespace
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.errors import FineMotionError
 from engine.evaluation.config import GROUP, EvaluatorConfig, Protocol
 from engine.files import write_bytes
 from finemotion_studio.cli.settings import add_settings, given_settings
-
-if TYPE_CHECKING:
-    from engine.evaluation.scoring import Maker
+lazy from engine.devices import choose_device
+lazy from engine.evaluation.evaluator import Evaluator
+lazy from engine.evaluation.fitting import train_evaluator
+lazy from engine.evaluation.paper import PaperMaker
+lazy from engine.evaluation.report import markdown, write_report
+lazy from engine.evaluation.scoring import Bench, Maker
+lazy from engine.evaluation.studio import StudioMaker
+lazy from engine.generator import Generator
+lazy from engine.humanml3d.dataset import Dataset, Statistics
+lazy from engine.model import weights
+lazy from engine.model.text import TextEncoder
+lazy from engine.paper.network import PaperNetwork
+lazy from engine.paper.prompts import Prompter
 
 _SHIPPED = "studio"
 
@@ -21,10 +31,6 @@ def _train(options: Namespace) -> None:
     if options.output.exists():
         raise FineMotionError(f"{options.output} exists, and scores depend on it; name a new file")
 
-    from engine.devices import choose_device
-    from engine.evaluation.fitting import train_evaluator
-    from engine.humanml3d.dataset import Dataset, Statistics
-
     device, dataset = choose_device(options.device), Dataset(options.data, options.fine)
     statistics, split = Statistics.read(options.data), dataset.split(options.split)
     print(split, flush=True)
@@ -32,15 +38,7 @@ def _train(options: Namespace) -> None:
     print(f"Wrote {options.output}")
 
 
-def _maker(name: str, device: Any, options: Namespace) -> "Maker":
-    from engine.evaluation.paper import PaperMaker
-    from engine.evaluation.studio import StudioMaker
-    from engine.generator import Generator
-    from engine.model import weights
-    from engine.model.text import TextEncoder
-    from engine.paper.network import PaperNetwork
-    from engine.paper.prompts import Prompter
-
+def _maker(name: str, device: Any, options: Namespace) -> Maker:
     network = weights.load_any(weights.SHIPPED if name == _SHIPPED else Path(name))
     if isinstance(network, PaperNetwork):
         prompter = Prompter(lambda: TextEncoder(device), network.config.thawed)
@@ -54,13 +52,6 @@ def _maker(name: str, device: Any, options: Namespace) -> "Maker":
 
 def _score(options: Namespace) -> None:
     protocol = Protocol(**given_settings(options, Protocol))
-
-    from engine.devices import choose_device
-    from engine.evaluation.evaluator import Evaluator
-    from engine.evaluation.report import markdown, write_report
-    from engine.evaluation.scoring import Bench
-    from engine.evaluation.studio import StudioMaker
-    from engine.humanml3d.dataset import Dataset
 
     device = choose_device(options.device)
     evaluator = Evaluator.load(options.evaluator).to(device)

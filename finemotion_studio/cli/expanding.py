@@ -9,19 +9,18 @@ from engine.errors import FineMotionError
 from engine.planning import DEFAULT_MODEL
 from finemotion_studio.cli.settings import add_settings, given_settings
 from trainer.expanding.config import AskingConfig
+lazy from engine.humanml3d.texts import read_texts
+lazy from engine.planning.chat import Chat
+lazy from engine.planning.server import find_server
+lazy from trainer.expanding import building
+lazy from trainer.expanding.asking import Asker
+lazy from trainer.expanding.costs import Price, likely_tokens
+lazy from trainer.expanding.journal import REPLIES, Journal
+lazy from trainer.expanding.prompts import find_prompt
+lazy from trainer.expanding.statistics import table
 
 
 def _expand(options: Namespace) -> None:
-    from engine.humanml3d.texts import read_texts
-    from engine.planning.chat import Chat
-    from engine.planning.server import find_server
-    from trainer.expanding import building
-    from trainer.expanding.asking import Asker
-    from trainer.expanding.costs import Price, likely_tokens
-    from trainer.expanding.journal import REPLIES, Journal
-    from trainer.expanding.prompts import find_prompt
-    from trainer.expanding.statistics import table
-
     config, cap = AskingConfig(**given_settings(options, AskingConfig)), options.max_cost
     price = Price(*options.price) if options.price else None
     if cap is not None and not (price and 0 <= cap < inf):
@@ -63,9 +62,6 @@ def _expand(options: Namespace) -> None:
 
 
 def _texts(options: Namespace) -> None:
-    from engine.humanml3d.texts import read_texts
-    from trainer.expanding.statistics import table
-
     print(table({str(path): read_texts(path) for path in options.paths}))
 
 

@@ -5,17 +5,17 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine.errors import FineMotionError, located
 from engine.export import export
 from engine.export.options import PRESETS, UNITS, UP_AXES, ExportOptions
 from engine.files import read_text
 from engine.json_fields import parse_json
-
-if TYPE_CHECKING:
-    from engine import Clip
-    from engine.characters import Character
+lazy from engine import Clip
+lazy from engine.characters import Character, load_character
+lazy from engine.export.looping import resampled_whole
+lazy from engine.export.staging import applicable, check
+lazy from engine.formats import format_of, suffix_of
 
 _MOST_MAPPING_BYTES = 100_000
 
@@ -66,9 +66,7 @@ def add_options(parser: ArgumentParser) -> None:
     add_mapping_options(parser)
 
 
-def character(flags: Namespace) -> "Character":
-    from engine.characters import load_character
-
+def character(flags: Namespace) -> Character:
     mapping = {}
     if flags.mapping:
         text = read_text(flags.mapping, _MOST_MAPPING_BYTES)
@@ -80,9 +78,6 @@ def character(flags: Namespace) -> "Character":
 
 
 def _options(path: Path, flags: Namespace) -> ExportOptions:
-    from engine.export.staging import applicable
-    from engine.formats import format_of, suffix_of
-
     given = vars(flags) | {"steps": flags.only_steps, "root_motion": flags.root_motion or "keep"}
     options = ExportOptions.of({name: given[name] for name in asdict(ExportOptions())})
     # Any rate may be asked of a picture, but other flags must not be passed over in silence.
@@ -95,15 +90,11 @@ def _options(path: Path, flags: Namespace) -> ExportOptions:
 
 def prepare(
     path: Path, flags: Namespace, takes: int = 1, made_to_loop: bool = False
-) -> Callable[["Clip | Mapping[str, Clip]", Path], None]:
+) -> Callable[[Clip | Mapping[str, Clip], Path], None]:
     """Refuses bad flags before any slow work, and gives the function that writes a file.
 
     A whole clip that the model has `made_to_loop` is not looped again.
     """
-    from engine import Clip
-    from engine.export.looping import resampled_whole
-    from engine.export.staging import check
-
     options = _options(path, flags)
     if (flags.mapping or flags.bone) and not flags.character:
         raise FineMotionError("--mapping and --bone need a --character")
@@ -114,7 +105,7 @@ def prepare(
         )
     check(path, options, actor, takes)
 
-    def write(clips: "Clip | Mapping[str, Clip]", output: Path) -> None:
+    def write(clips: Clip | Mapping[str, Clip], output: Path) -> None:
         if made_to_loop and not options.steps and isinstance(clips, Clip):
             lap = resampled_whole(clips, options.fps or clips.fps)
             export(lap, output, replace(options, loop=False), actor)

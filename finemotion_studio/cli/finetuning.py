@@ -3,17 +3,24 @@
 import sys
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import torch
 
 from engine.errors import FineMotionError
 from finemotion_studio.cli.settings import add_settings, given_settings
 from finemotion_studio.cli.training import carry_out
 from trainer.finetuning.config import FinetuningConfig
-
-if TYPE_CHECKING:
-    import torch
-
-    from engine.training.loop import Run
+lazy from engine.devices import choose_device
+lazy from engine.model import text, weights
+lazy from engine.model.language import Language
+lazy from engine.model.network import Network
+lazy from engine.training import checkpoints
+lazy from engine.training.loop import Run
+lazy from trainer.finetuning import report
+lazy from trainer.finetuning.lessons import read_folder
+lazy from trainer.finetuning.packing import make_pack
+lazy from trainer.finetuning.task import PACK, START, FinetuningTask, begin
 
 
 def _say(kind: str, lines: list[str]) -> None:
@@ -21,16 +28,7 @@ def _say(kind: str, lines: list[str]) -> None:
         print(f"{kind}: {line}", file=sys.stderr)
 
 
-def _start(options: Namespace, device: "torch.device") -> "Run":
-    from engine.model import text, weights
-    from engine.model.language import Language
-    from engine.training import checkpoints
-    from engine.training.loop import Run
-    from trainer.finetuning import report
-    from trainer.finetuning.lessons import read_folder
-    from trainer.finetuning.packing import make_pack
-    from trainer.finetuning.task import PACK, START, FinetuningTask, begin
-
+def _start(options: Namespace, device: torch.device) -> Run:
     config, folder = FinetuningConfig(**given_settings(options, FinetuningConfig)), options.output
     holds_pack = (folder / PACK).exists() and not (folder / START).exists()
     if checkpoints.exists(folder) or (folder / FinetuningTask.weights_name).exists():
@@ -56,12 +54,7 @@ def _start(options: Namespace, device: "torch.device") -> "Run":
     return Run(FinetuningTask(folder), folder, config.training, device)
 
 
-def _resume(options: Namespace, device: "torch.device") -> "Run":
-    from engine.model.network import Network
-    from engine.training import checkpoints
-    from engine.training.loop import Run
-    from trainer.finetuning.task import START, FinetuningTask
-
+def _resume(options: Namespace, device: torch.device) -> Run:
     if given_settings(options, FinetuningConfig):
         raise FineMotionError("a resumed run keeps its settings")
     saved = checkpoints.read(folder := options.output)
@@ -72,8 +65,6 @@ def _resume(options: Namespace, device: "torch.device") -> "Run":
 
 
 def _finetune(options: Namespace) -> None:
-    from engine.devices import choose_device
-
     carry_out((_resume if options.resume else _start)(options, choose_device(options.device)))
 
 

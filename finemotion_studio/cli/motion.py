@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine import repeats
 from engine.errors import FineMotionError, NotEnglish
@@ -18,9 +18,12 @@ from engine.script import Script, Step
 from engine.shots import Shot, read_shots
 from engine.step_files import read_script, script_to_json
 from finemotion_studio.cli import exporting
-
-if TYPE_CHECKING:
-    from engine import Generator
+lazy from engine import Generator
+lazy from engine.batches import each_made
+lazy from engine.export.staging import same_file
+lazy from engine.formats import load
+lazy from engine.formats.scene import distinct
+lazy from engine.motion.skeleton import NAMES
 
 
 def _say(line: str) -> None:
@@ -49,9 +52,7 @@ def _lasting() -> Iterator[None]:
 
 
 @_lasting()
-def _load(options: Namespace) -> "Generator":
-    from engine import Generator
-
+def _load(options: Namespace) -> Generator:
     warnings.simplefilter("ignore", NotEnglish)  # the commands print every doubt themselves
     return Generator.load(options.device, options.model)
 
@@ -102,7 +103,6 @@ def _batch(options: Namespace) -> int:
     if any(shot.steps is None for shot in shots):
         _say(f"Shots with no steps are planned by: {planner.name}")
     generator = _load(options)
-    from engine.batches import each_made
 
     def written_out(shot: Shot) -> Script | None:
         with suppress(FineMotionError):
@@ -132,10 +132,6 @@ def _batch(options: Namespace) -> int:
 
 @_lasting()
 def _convert(options: Namespace) -> None:
-    from engine.export.staging import same_file
-    from engine.formats import load
-    from engine.formats.scene import distinct
-
     if any(same_file(options.output, path) for path in options.inputs):
         raise FineMotionError("the output would replace the input; give it another name")
     export = exporting.prepare(options.output, options, takes=len(options.inputs))
@@ -145,8 +141,6 @@ def _convert(options: Namespace) -> None:
 
 
 def _bones(options: Namespace) -> None:
-    from engine.motion.skeleton import NAMES
-
     character = exporting.character(options)
     print(json.dumps({joint: character.mapping.get(joint, "") for joint in NAMES}, indent=2))
     spare = [name for name in character.bone_names if name not in character.mapping.values()]

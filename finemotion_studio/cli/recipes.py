@@ -5,10 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+lazy import torch
+
 from engine.errors import FineMotionError
 from engine.training.config import TrainingConfig, preset_with
 from finemotion_studio.cli.settings import add_settings, given_settings
 from trainer.recipes.config import COMPARED, FULL, SMALL, TABLES, variants_of
+lazy from engine.devices import choose_device
+lazy from engine.training import team
+lazy from trainer.recipes import motions, tables
+lazy from trainer.recipes.workshop import Workshop
 
 
 def _recipe(options: Namespace) -> None:
@@ -19,13 +25,6 @@ def _recipe(options: Namespace) -> None:
         raise FineMotionError(f"{options.name} trains {', '.join(needed)}; not {options.only}")
     if options.prompts and options.name in TABLES:
         raise FineMotionError("--prompts is for the recipe called motions")
-
-    import torch
-
-    from engine.devices import choose_device
-    from engine.training import team
-    from trainer.recipes import motions, tables
-    from trainer.recipes.workshop import Workshop
 
     entries = motions.read_entries(options.prompts)
     if size.training.clock == "cpu":

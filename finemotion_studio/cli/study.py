@@ -3,22 +3,26 @@
 from argparse import Namespace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy from tqdm import tqdm
 
 from engine.errors import FineMotionError
 from engine.study.methods import MODES, Checkpoint, Folder
 from engine.study.questions import MOTION_KINDS
-
-if TYPE_CHECKING:
-    from engine import Clip, Generator, Script
-    from engine.study.building import Setup
+lazy from engine import Clip, Generator, Script
+lazy from engine.study import report
+lazy from engine.study.building import Setup, build_motion_study, build_prompt_study
+lazy from engine.study.merging import merge
+lazy from engine.study.results import Results
+lazy from engine.study.sources import example_prompts
+lazy from engine.study.store import Study
+lazy from finemotion_studio.rating.launch import open_panel, open_results, run_alone
 
 _SHIPPED = "shipped"
 
 
-def _setup(options: Namespace) -> "Setup":
-    from engine.study.building import Setup
-
+def _setup(options: Namespace) -> Setup:
     return Setup(options.output, options.title, options.instructions, options.sample)
 
 
@@ -34,17 +38,12 @@ def _method(words: list[str]) -> Checkpoint | Folder:
 
 
 def _create(options: Namespace) -> None:
-    from tqdm import tqdm
-
-    from engine.study.building import build_motion_study
 
     @lru_cache(1)
-    def load(weights: Path | None) -> "Generator":
-        from engine import Generator
-
+    def load(weights: Path | None) -> Generator:
         return Generator.load(options.device, weights)
 
-    def generate(weights: Path | None, script: "Script", seed: int) -> "Clip":
+    def generate(weights: Path | None, script: Script, seed: int) -> Clip:
         return load(weights).generate(script, seed)
 
     def progress(made: int, wanted: int) -> None:
@@ -58,35 +57,24 @@ def _create(options: Namespace) -> None:
 
 
 def _create_levels(options: Namespace) -> None:
-    from engine.study.building import build_prompt_study
-
     print(build_prompt_study(_setup(options), options.replies))
 
 
 def _example(_: Namespace) -> None:
-    from engine.study.sources import example_prompts
-
     print(example_prompts(), end="")
 
 
 def _share(options: Namespace) -> None:
-    from engine.study.store import Study
-
     with Study(options.study) as study:
         study.write_blind_copy(options.output)
     print(f"Wrote {options.output}, with no method names and no answers")
 
 
 def _rate(options: Namespace) -> int:
-    from finemotion_studio.rating.launch import open_panel, run_alone
-
     return run_alone(lambda: open_panel(options.study, rater=options.rater))
 
 
 def _merge(options: Namespace) -> None:
-    from engine.study.merging import merge
-    from engine.study.store import Study
-
     with Study(options.study) as study:
         print(*merge(study, options.files), sep="\n")
 
@@ -95,12 +83,7 @@ def _results(options: Namespace) -> int:
     if options.window and options.without:
         raise FineMotionError("the window shows every rater; use --without with --out-dir")
     if options.window:
-        from finemotion_studio.rating.launch import open_results, run_alone
-
         return run_alone(lambda: open_results(options.study))
-    from engine.study import report
-    from engine.study.results import Results
-    from engine.study.store import Study
 
     with Study(options.study) as study:
         results = Results(study, options.without)

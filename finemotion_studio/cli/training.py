@@ -3,25 +3,30 @@
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.errors import FineMotionError
 from engine.paper.config import SIZES, VARIANTS, PaperConfig, variant
 from engine.training.config import PRESETS, TrainingConfig, preset_with
 from finemotion_studio.cli.settings import add_settings, given_settings
+lazy from engine.devices import choose_device
+lazy from engine.humanml3d.dataset import Dataset, Statistics
+lazy from engine.model.network import NetworkConfig
+lazy from engine.model.text import TextEncoder
+lazy from engine.model.weights import SHIPPED, load_weights
+lazy from engine.paper.network import PaperNetwork
+lazy from engine.paper.prompts import Prompter
+lazy from engine.training import checkpoints, team
+lazy from engine.training.loop import Run
+lazy from engine.training.pack import load_pack
+lazy from engine.training.paper import PaperTask, new_network
+lazy from engine.training.reading import held_out_accuracy
+lazy from engine.training.stopping import asked_to_stop
+lazy from engine.training.studio import StudioTask
+lazy from engine.training.task import Task
 
-if TYPE_CHECKING:
-    from engine.training.loop import Run
-    from engine.training.task import Task
 
-
-def _studio_task(options: Namespace, config: TrainingConfig, network: Any) -> "Task":
-    from engine.model.network import NetworkConfig
-    from engine.model.weights import SHIPPED, load_weights
-    from engine.training.pack import load_pack
-    from engine.training.reading import held_out_accuracy
-    from engine.training.studio import StudioTask
-
+def _studio_task(options: Namespace, config: TrainingConfig, network: Any) -> Task:
     if options.fine or options.variant or given_settings(options, PaperConfig):
         raise FineMotionError("--fine, --variant and the model's settings need a paper --preset")
     if options.data.is_dir():
@@ -35,12 +40,7 @@ def _studio_task(options: Namespace, config: TrainingConfig, network: Any) -> "T
     return task
 
 
-def _paper_task(options: Namespace, config: TrainingConfig, network: Any, device: Any) -> "Task":
-    from engine.humanml3d.dataset import Dataset, Statistics
-    from engine.model.text import TextEncoder
-    from engine.paper.prompts import Prompter
-    from engine.training.paper import PaperTask, new_network
-
+def _paper_task(options: Namespace, config: TrainingConfig, network: Any, device: Any) -> Task:
     if options.start:
         raise FineMotionError("a paper model starts from random weights; leave out --start")
     if network:
@@ -56,16 +56,11 @@ def _paper_task(options: Namespace, config: TrainingConfig, network: Any, device
 
 
 def _say(line: str) -> None:
-    from engine.training import team
-
     if team.rank() == 0:
         print(line, flush=True)
 
 
-def carry_out(run: "Run") -> None:
-    from engine.training import team
-    from engine.training.stopping import asked_to_stop
-
+def carry_out(run: Run) -> None:
     _say(f"Training on {run.device}" + f", in {team.size()} processes" * (team.size() > 1))
     with asked_to_stop() as stop:
         run.train(stop)
@@ -83,11 +78,6 @@ def _train(options: Namespace) -> None:
         or given_settings(options, PaperConfig)
     ):
         raise FineMotionError("a resumed run keeps its settings; use --start for new ones")
-
-    from engine.devices import choose_device
-    from engine.paper.network import PaperNetwork
-    from engine.training import checkpoints, team
-    from engine.training.loop import Run
 
     saved = checkpoints.read(folder) if options.resume else None
     if not saved and checkpoints.holds_a_run(folder):

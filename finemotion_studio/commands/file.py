@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from engine import step_files, study
 from engine.errors import FineMotionError
@@ -12,9 +11,9 @@ from finemotion_studio.project import edits, files
 from finemotion_studio.project.importing import imported
 from finemotion_studio.project.state import Motion, State
 from finemotion_studio.views import dialogs
-
-if TYPE_CHECKING:
-    from finemotion_studio.views.window import Window
+lazy from finemotion_studio.views.bones_dialog import BonesDialog
+lazy from finemotion_studio.views.export_dialog import ExportDialog
+lazy from finemotion_studio.views.window import Window
 
 _PROJECTS = {"FineMotion project": (files.SUFFIX,)}
 _IMPORTS = {"Motion": (".bvh", ".npy"), "Steps": step_files.SUFFIXES}
@@ -22,7 +21,7 @@ _CHARACTERS = {"Character": (".glb", ".gltf", ".vrm", ".bvh"), "SMPL body": (".n
 
 
 class FileCommands:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         self._window, self._session, self._document = (
             window,
             window.session,
@@ -113,8 +112,6 @@ class FileCommands:
             self._session.said.emit(f"Saved {path}")
 
     def _export(self) -> None:
-        from finemotion_studio.views.export_dialog import ExportDialog
-
         ExportDialog(self._window, self._session, self._near(".bvh")).open()
 
     def use_character(self, path: Path | None) -> None:
@@ -125,8 +122,6 @@ class FileCommands:
         self._session.casting.use(path, loaded)
 
     def _map_bones(self) -> None:
-        from finemotion_studio.views.bones_dialog import BonesDialog
-
         BonesDialog(self._window, self._session).show()
 
     def menu(self) -> Menu:

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from finemotion_studio.commands import Command, Menu
 from finemotion_studio.controllers.generating import VARIATIONS, new_seed
@@ -10,12 +9,10 @@ from finemotion_studio.project import edits
 from finemotion_studio.project.files import LARGEST_SEED
 from finemotion_studio.project.state import Take
 from finemotion_studio.views import dialogs
-
-if TYPE_CHECKING:
-    from finemotion_studio.views.window import Window
+lazy from finemotion_studio.views.window import Window
 
 
-def motion_menu(window: "Window") -> Menu:
+def motion_menu(window: Window) -> Menu:
     session = window.session
     document, generating, settings = session.document, session.generating, session.settings
 
@@ -127,7 +124,7 @@ def motion_menu(window: "Window") -> Menu:
     ]
 
 
-def take_menu(window: "Window") -> Menu:
+def take_menu(window: Window) -> Menu:
     session, document = window.session, window.session.document
 
     def some() -> Take | None:

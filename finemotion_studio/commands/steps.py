@@ -1,7 +1,5 @@
 """The Edit and Step menus."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QApplication
 
 from engine.controls import KeyPose
@@ -10,12 +8,11 @@ from finemotion_studio.commands import Command, Menu
 from finemotion_studio.project import clipboard, edits, splitting
 from finemotion_studio.views import dialogs
 from finemotion_studio.views.step_model import NAME, SECONDS, TEXT
+lazy from finemotion_studio.views.planner_dialog import PlannerDialog
+lazy from finemotion_studio.views.window import Window
 
-if TYPE_CHECKING:
-    from finemotion_studio.views.window import Window
 
-
-def edit_menu(window: "Window") -> Menu:
+def edit_menu(window: Window) -> Menu:
     session, document = window.session, window.session.document
 
     def some() -> list[int]:
@@ -75,13 +72,11 @@ def edit_menu(window: "Window") -> Menu:
     ]
 
 
-def _planner_settings(window: "Window") -> None:
-    from finemotion_studio.views.planner_dialog import PlannerDialog
-
+def _planner_settings(window: Window) -> None:
     PlannerDialog(window, window.session).open()
 
 
-def step_menu(window: "Window") -> Menu:
+def step_menu(window: Window) -> Menu:
     session, document, table = window.session, window.session.document, window.script.table
 
     def some() -> list[int]:
@@ -174,7 +169,7 @@ def step_menu(window: "Window") -> Menu:
     ]
 
 
-def _directing(window: "Window") -> Menu:
+def _directing(window: Window) -> Menu:
     session, viewport = window.session, window.viewport
 
     def can() -> bool:

@@ -2,23 +2,21 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from finemotion_studio.commands import Command, Menu
 from finemotion_studio.rating.launch import STUDIES, open_panel, open_results
 from finemotion_studio.views import dialogs
+lazy from finemotion_studio.rating.create_dialog import CreateDialog
+lazy from finemotion_studio.views.window import Window
 
-if TYPE_CHECKING:
-    from finemotion_studio.views.window import Window
 
-
-def open_study(window: "Window", path: Path) -> None:
+def open_study(window: Window, path: Path) -> None:
     """The blind panel, as whoever drops a study on the Studio may be one of its raters."""
     window.session.playback.play(False)
     open_panel(path, window)
 
 
-def study_menu(window: "Window") -> Menu:
+def study_menu(window: Window) -> Menu:
     def folder() -> Path:
         project = window.session.document.path
         return project.parent if project else Path.cwd()
@@ -27,8 +25,6 @@ def study_menu(window: "Window") -> Menu:
         window.session.attempt(lambda: open_results(path, window))
 
     def new() -> None:
-        from finemotion_studio.rating.create_dialog import CreateDialog
-
         dialog = CreateDialog(window, folder())
         dialog.created.connect(results)
         dialog.open()

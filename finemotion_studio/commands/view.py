@@ -1,18 +1,15 @@
 """The Play and View menus."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from finemotion_studio.commands import Command, Menu
 from finemotion_studio.controllers.playback import SPEEDS
-
-if TYPE_CHECKING:
-    from finemotion_studio.views.window import Window
+lazy from finemotion_studio.views.window import Window
 
 
-def play_menu(window: "Window") -> Menu:
+def play_menu(window: Window) -> Menu:
     session, playback = window.session, window.session.playback
 
     def can() -> int:
@@ -74,7 +71,7 @@ def play_menu(window: "Window") -> Menu:
     ]
 
 
-def view_menu(window: "Window") -> Menu:
+def view_menu(window: Window) -> Menu:
     viewport = window.viewport
 
     def toggle(name: str, title: str, shortcut: str) -> Command:

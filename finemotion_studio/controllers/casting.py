@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from finemotion_studio.settings import Settings
 from finemotion_studio.worker import Worker
-
-if TYPE_CHECKING:
-    from engine.characters import Character
+lazy from engine.characters import Character, load_character
 
 
 class Casting(QObject):
@@ -26,12 +23,10 @@ class Casting(QObject):
         name = str(path.resolve()) if path else ""
         mapping = self._settings.mappings.get(name)
 
-        def job() -> "Character | None":
-            from engine.characters import load_character
-
+        def job() -> Character | None:
             return load_character(path, mapping) if path else None
 
-        def done(character: "Character | None") -> None:
+        def done(character: Character | None) -> None:
             self.character, self._settings.character = character, name
             self.changed.emit()
             then()

@@ -2,8 +2,13 @@
 
 from collections.abc import Iterator
 
+lazy from PySide6.QtCore import QSize
+
 from finemotion_studio.doctor.finding import Finding
 from finemotion_studio.system import has_display
+lazy from finemotion_studio.desktop import start_application
+lazy from finemotion_studio.viewer.camera import Camera
+lazy from finemotion_studio.viewer.renderer import BACKGROUND, Scene, renderer
 
 _DRIVER = (
     "Update the graphics driver; on Debian or Ubuntu, libgl1-mesa-dri draws without one. "
@@ -16,11 +21,6 @@ def check() -> Iterator[Finding]:
         remedy = "The commands work without one. For the Studio, run this on a desktop."
         yield Finding("note", "OpenGL", "not tried, as there is no display", remedy)
         return
-    from PySide6.QtCore import QSize
-
-    from finemotion_studio.desktop import start_application
-    from finemotion_studio.viewer.camera import Camera
-    from finemotion_studio.viewer.renderer import BACKGROUND, Scene, renderer
 
     start_application("there is no display")
     if not (drawing := renderer()):

@@ -8,6 +8,7 @@ from engine.planning import choose_planner
 from engine.planning.server import find_server
 from finemotion_studio import folders
 from finemotion_studio.doctor.finding import Finding
+lazy from finemotion_studio.settings import Settings
 
 StoredKey = Callable[[str], str] | None
 
@@ -41,7 +42,6 @@ def check() -> Iterator[Finding]:
     yield _finding("", "Correct or unset OPENAI_BASE_URL, or the variable that holds the key.")
     if not folders.settings_file().exists():
         return
-    from finemotion_studio.settings import Settings
 
     choice = Settings(folders.settings_file()).planner_choice()
     if choice != ("auto", None, None, None):

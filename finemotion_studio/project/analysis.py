@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.spatial.transform import Rotation
 
 from finemotion_studio.project.state import FPS, Motion
+lazy from engine.motion import contacts
+lazy from engine.motion.rotations import euler_curves
 
 _CHUNK = 600  # frames; in one piece, a long take would hold up the window's thread
 
@@ -18,10 +21,6 @@ class Analysis:
 
     def angles(self, joint: int) -> np.ndarray:
         """[frames, 3] degrees about X, Y and Z, in the order of an exported BVH."""
-        from scipy.spatial.transform import Rotation
-
-        from engine.motion.rotations import euler_curves
-
         turns = Rotation.from_quat(self.motion.channels[:, 3 + 4 * joint :][:, :4]).as_matrix()
         return euler_curves(turns, "ZXY")[:, [1, 2, 0]]
 
@@ -30,8 +29,6 @@ class Analysis:
 
 
 def analysed(motion: Motion) -> Analysis:
-    from engine.motion import contacts
-
     chunks = range(0, len(motion), _CHUNK)
     positions = np.vstack([motion.frames(n, n + _CHUNK).joint_positions() for n in chunks])
     planted = contacts.planted(positions, FPS).reshape(-1, 2, 2).max(axis=2) > 0.5

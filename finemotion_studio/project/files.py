@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +26,6 @@ VERSION = 1
 MOST_BYTES = 4_000_000_000
 LARGEST_SEED = 999_999
 _MAIN = "project.json"
-Value = TypeVar("Value")
 Seen = dict[str, tuple[object, Step]]
 
 
@@ -65,7 +64,7 @@ def _entries(state: State) -> dict[str, Callable[[], bytes]]:
     return entries | {_MAIN: partial(_json, main)}
 
 
-def _field(fields: Any, key: str, kind: type[Value]) -> Value:
+def _field[Value](fields: Any, key: str, kind: type[Value]) -> Value:
     if type(value := fields[key]) is not kind:
         raise ValueError(f"{key} has the wrong type")
     if isinstance(value, str):

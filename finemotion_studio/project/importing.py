@@ -6,14 +6,13 @@ from pathlib import Path
 from engine.errors import FineMotionError
 from engine.script import SHORTEST_STEP_S, Step, check_length
 from finemotion_studio.project.state import FPS, Motion, Plan
+lazy from engine.formats import load
+lazy from engine.motion.clip import Span
+lazy from engine.motion.editing import joined
 
 
 def imported(path: Path) -> Motion:
     """It is one locked step, so that steps added around it continue it."""
-    from engine.formats import load
-    from engine.motion.clip import Span
-    from engine.motion.editing import joined
-
     clip = load(path)
     check_length(clip.seconds)
     clip = clip.resampled(FPS)

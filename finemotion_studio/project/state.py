@@ -3,16 +3,15 @@
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import numpy as np
+lazy from scipy.spatial.transform import Rotation
 
 from engine.motion.skeleton import NAMES
 from engine.script import Script, Step
-
-if TYPE_CHECKING:
-    from engine.motion.clip import Clip
+lazy from engine.motion.clip import Clip, Span
+lazy from engine.motion.rotations import quaternions
 
 FPS = 30.0
 CHANNELS = 3 + 4 * len(NAMES)
@@ -70,9 +69,7 @@ class Motion:
     id: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
-    def of(cls, clip: "Clip", plan: Plan, seed: int, model: str) -> "Motion":
-        from engine.motion.rotations import quaternions
-
+    def of(cls, clip: Clip, plan: Plan, seed: int, model: str) -> Motion:
         turns = quaternions(clip.local_rotations).reshape(len(clip), -1)
         edges = (*(clip.frames_of(span)[0] for span in clip.spans), len(clip) - 1)
         return cls(plan, np.hstack([clip.root, turns]).astype("<f4"), edges, seed, model)
@@ -96,25 +93,19 @@ class Motion:
     def step_at(self, frame: int) -> Step:
         return self.plan.active[int(np.searchsorted(self.edges[1:-1], frame, side="right"))]
 
-    def frames(self, first: int, stop: int) -> "Clip":
-        from scipy.spatial.transform import Rotation
-
-        from engine.motion.clip import Clip
-
+    def frames(self, first: int, stop: int) -> Clip:
         rows = self.channels[first:stop].astype(float)
         return Clip(
             rows[:, :3], Rotation.from_quat(rows[:, 3:].reshape(len(rows), -1, 4)).as_matrix(), FPS
         )
 
     @property
-    def clip(self) -> "Clip":
+    def clip(self) -> Clip:
         return _clip(self)
 
 
 @lru_cache(4)
-def _clip(motion: Motion) -> "Clip":
-    from engine.motion.clip import Clip, Span
-
+def _clip(motion: Motion) -> Clip:
     whole, edges = motion.frames(0, len(motion)), pairwise(motion.edges)
     spans = (Span(s, a / FPS, b / FPS) for s, (a, b) in zip(motion.plan.active, edges, strict=True))
     return Clip(whole.root, whole.local_rotations, FPS, tuple(spans))

@@ -23,7 +23,7 @@ def digits(question: Question) -> dict[str, float]:
 
 
 class _Row(QWidget):
-    def __init__(self, question: Question, form: "Form") -> None:
+    def __init__(self, question: Question, form: Form) -> None:
         super().__init__()
         self.current, self.buttons = False, {}
         keys = {value: digit for digit, value in digits(question).items()}

@@ -12,20 +12,18 @@ from engine.errors import FineMotionError
 from engine.study import SUFFIX
 from finemotion_studio.desktop import NAME, start_application
 from finemotion_studio.views.labels import plain_tip, sentence
+lazy from finemotion_studio.rating.panel import Panel
+lazy from finemotion_studio.rating.results_window import ResultsWindow
 
 STUDIES = {"FineMotion study": (SUFFIX,)}
 
 
 def open_panel(path: Path, parent: QWidget | None = None, rater: str = "") -> QWidget:
-    from finemotion_studio.rating.panel import Panel
-
     (window := Panel(path, rater, parent)).show()
     return window
 
 
 def open_results(path: Path, parent: QWidget | None = None) -> QWidget:
-    from finemotion_studio.rating.results_window import ResultsWindow
-
     (window := ResultsWindow(path, parent)).show()
     return window
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from finemotion_studio.project.state import Motion
 from finemotion_studio.viewer import floor
 from finemotion_studio.viewer.camera import Camera
 from finemotion_studio.viewer.renderer import Figure, Scene
-
-if TYPE_CHECKING:
-    from engine.characters import Character
+lazy from engine.characters import Character
 
 _ONIONS = {-12: 0.14, -6: 0.28, 6: 0.28, 12: 0.14}  # frames away, and opacity
 _EARLIER, _LATER, _OVERLAY = "#e5735c", "#62c98d", "#e8c85a"
@@ -26,11 +23,11 @@ class Look:
     skeleton: bool = False
     onions: bool = False
     trail: bool = True
-    character: "Character | None" = None
+    character: Character | None = None
 
 
 @lru_cache(16)
-def _on_character(character: "Character", motion: Motion, chunk: int) -> np.ndarray:
+def _on_character(character: Character, motion: Motion, chunk: int) -> np.ndarray:
     """Planting its feet needs some motion on either side."""
     first = max(0, chunk * _CHUNK - 30)
     return character.skinning(motion.frames(first, (chunk + 1) * _CHUNK + 30))[

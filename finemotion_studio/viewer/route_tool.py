@@ -13,6 +13,7 @@ from finemotion_studio.session import Session
 from finemotion_studio.viewer import floor
 from finemotion_studio.viewer.camera import Camera
 from finemotion_studio.viewer.renderer import Paint
+lazy from engine.motion.routes import curve
 
 _COLOUR, _FAINT = "#4fd6c0", "#3d7f78"
 _ARROW_M = 0.6
@@ -40,8 +41,6 @@ class RouteTool:
         return motion.root[motion.frames_of[step.id][0], [0, 2]].astype(float)
 
     def _curve(self, step: Step, route: Route) -> np.ndarray:
-        from engine.motion.routes import curve
-
         return curve(route, self._start(step))
 
     def _handles(self, step: Step, route: Route) -> np.ndarray:

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 
 from finemotion_studio.views import theme
 from finemotion_studio.views.step_model import NAME, NUMBER, TEXT, Index, StepModel
+lazy from finemotion_studio.project.suggestions import suggestions
 
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
@@ -55,8 +56,6 @@ class TextEditor(QPlainTextEdit):
         self.moveCursor(QTextCursor.MoveOperation.End)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        from finemotion_studio.project.suggestions import suggestions
-
         if self.popup.isVisible() and event.key() in (*_ENTER, Qt.Key.Key_Escape, Qt.Key.Key_Tab):
             if event.key() in _ENTER and not self.popup.currentIndex().isValid():
                 self.popup.hide()

@@ -27,6 +27,7 @@ from finemotion_studio.views.status import Notice, StatusBar
 from finemotion_studio.views.takes import TakeList
 from finemotion_studio.views.timeline import Timeline
 from finemotion_studio.views.transport import Transport
+lazy from finemotion_studio.views.curves import Curves
 
 _Area = Qt.DockWidgetArea
 _PLACES = {
@@ -187,8 +188,6 @@ class Window(QMainWindow):
     def _make_curves(self, visible: bool) -> None:
         """pyqtgraph is slow to import, so this waits until it is wanted."""
         if visible and not self.docks["curves"].widget():
-            from finemotion_studio.views.curves import Curves
-
             self.docks["curves"].setWidget(Curves(self.session, self.timeline))
             self.resizeDocks(
                 [self.docks["timeline"], self.docks["curves"]], [140, 170], Qt.Orientation.Vertical

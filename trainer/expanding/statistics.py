@@ -38,4 +38,4 @@ def table(sets: Mapping[str, Texts]) -> str:
     rows = [["", *next(iter(figures.values()))]]
     rows += [[name, *(f"{value:,}" for value in row.values())] for name, row in figures.items()]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+    return "\n".join("  ".join(map(str.rjust, row, widths, strict=True)) for row in rows)

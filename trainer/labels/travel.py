@@ -88,7 +88,7 @@ def _turn_pieces(body: Body, whole: Frames) -> Iterator[Frames]:
         progress = np.maximum.accumulate(body.heading[whole] - body.heading[whole.start])
         for degrees in (90, 180, 360):
             cuts = whole.start + np.searchsorted(progress, np.arange(0, progress[-1], degrees))
-            yield from map(slice, cuts[:-1], cuts[1:] + 1)
+            yield from map(slice, cuts[:-1], cuts[1:] + 1, strict=True)
 
 
 def turning(body: Body) -> Iterator[Found]:

@@ -24,13 +24,13 @@ class Record:
     name: str
     types: str
     values: list[Any]
-    children: list["Record"]
+    children: list[Record]
     closed: bool  # by an end mark
 
-    def all(self, name: str) -> list["Record"]:
+    def all(self, name: str) -> list[Record]:
         return [child for child in self.children if child.name == name]
 
-    def one(self, name: str) -> "Record":
+    def one(self, name: str) -> Record:
         (child,) = self.all(name)
         return child
 
