@@ -9,7 +9,7 @@ from engine.motion.rotations import about_y, between, unit
 from engine.motion.skeleton import JOINT, SIDES
 
 FPS = 20.0
-NAMES = tuple(skeleton.NAMES[joint] for joint in SMPL_ORDER)
+NAMES: tuple[str, ...] = tuple(skeleton.NAMES[joint] for joint in SMPL_ORDER)
 INDEX = {name: index for index, name in enumerate(NAMES)}
 PARENTS = (-1, *(SMPL_ORDER.index(skeleton.PARENTS[joint]) for joint in SMPL_ORDER[1:]))
 _MIRRORED = [SMPL_ORDER.index(skeleton.MIRRORED[joint]) for joint in SMPL_ORDER]

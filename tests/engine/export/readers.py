@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +15,7 @@ from engine.motion import kinematics
 
 _HERE = Path(__file__).parent
 _VALIDATOR = Path(sys.prefix) / "node_modules" / "gltf-validator"
+_UFBX_PYTHON = Path(sys.prefix) / "ufbx" / "bin" / "python"
 _VALIDATE = """
 const [validator, ...files] = process.argv.slice(1);
 Promise.all(files.map(file => require(validator).validateBytes(require("fs").readFileSync(file))))
@@ -45,8 +45,8 @@ def blender(requests):
 
 def ufbx(paths):
     """The same, in metres and the file's axes."""
-    need(find_spec("ufbx"), "ufbx")
-    subprocess.run([sys.executable, _HERE / "ufbx_reader.py", *paths], check=True)
+    need(_UFBX_PYTHON.exists(), "ufbx")
+    subprocess.run([_UFBX_PYTHON, _HERE / "ufbx_reader.py", *paths], check=True)
     results = _results(paths, "ufbx")
     for found in results.values():
         names, local = found["names"], np.array(found["local"])
