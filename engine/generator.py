@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import deepcopy
 from functools import wraps
 from numbers import Integral
 from os import PathLike
@@ -64,7 +65,7 @@ class Generator:
     def _direct(self) -> None:
         network, encoder = self._network, self._encoder
         if self.device.type != "cpu":
-            network, encoder = network.copy_on(self.device), encoder.copy_on(self.device)
+            network, encoder = deepcopy(network).to(self.device), encoder.copy_on(self.device)
         self._director: StudioDirector | PaperDirector = (
             StudioDirector(network, encoder)
             if isinstance(network, Network)

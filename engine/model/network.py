@@ -1,6 +1,5 @@
 """The `studio` network: the paper's text side, and a denoiser whose steps are tied to time."""
 
-from copy import deepcopy
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
@@ -11,7 +10,6 @@ from torch.nn import functional
 from engine.model import features, text
 from engine.model.layers import Layer, blocked, sinusoids, zeroed
 from engine.model.reader import StepReader
-from engine.model.replay import Replayed
 from engine.model.vocabulary import SIDES, Habit, Vocabulary
 
 _PHASES = 8
@@ -137,16 +135,6 @@ class Network(nn.Module):
         slopes = torch.logspace(0, -1, config.layers)[:, None, None]
         self.distance_bias = nn.Parameter(-slopes * (distances - likes).abs())
         self.to_motion = zeroed(nn.Linear(width, config.patch * features.WIDTH))
-
-    def copy_on(self, device: torch.device) -> Network:
-        """For generating only."""
-        moved: Any = deepcopy(self).to(device)
-        if device.type == "cuda":
-            condition = moved.condition
-            replayed = Replayed(lambda *tensors: condition(Conditions(*tensors)), device)
-            moved.condition = lambda given: replayed(*given.tensors())
-            moved.forward = Replayed(moved.forward, device)
-        return moved
 
     def condition(self, given: Conditions) -> Tensor:
         """[batch, tokens, width]: each token's step, its place in that step, and the description.

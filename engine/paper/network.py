@@ -1,7 +1,5 @@
 """FineMotionDiffuse's text side, and the whole network."""
 
-from copy import deepcopy
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -103,6 +101,3 @@ class PaperNetwork(nn.Module):
         self.text, self.denoiser = TextSide(config), Denoiser(config)
         self.register_buffer("mean", torch.zeros(WIDTH))
         self.register_buffer("std", torch.ones(WIDTH))
-
-    def copy_on(self, device: torch.device) -> PaperNetwork:
-        return deepcopy(self).to(device)
