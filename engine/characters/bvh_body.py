@@ -34,7 +34,8 @@ def bone_shapes(armature: Armature, match: Match) -> Mesh:
     for bone, parent in enumerate(armature.parents):
         sides.setdefault(bone, sides.get(parent, ""))
     above_hips = armature.lineage(match.get("Hips", 0))
-    lengths = np.linalg.norm(rest - rest[parents], axis=1)
+    from_parents = rest - rest[parents]
+    lengths = np.linalg.norm(from_parents, axis=1)
     ends = np.setdiff1d(np.flatnonzero(lengths > 1e-4), above_hips)
     owners, lengths = parents[ends], lengths[ends]
     widths = np.minimum(0.012 + 0.06 * lengths, 0.3 * lengths)

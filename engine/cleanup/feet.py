@@ -101,7 +101,8 @@ def plant_feet(clip: Clip, likely: np.ndarray, keep_path: bool = False) -> Clip:
         ankles[:, foot, _ACROSS] += foot_shifts(grip[:, foot], slip[:, foot] - drift)
     heights = contacts.clearance(positions).reshape(-1, 2, 2).min(axis=2)
     down = _smooth(np.pad(grip, ((1, 0), (0, 0)), mode="edge"), 0.04, fps)
-    speed = np.linalg.norm(np.gradient(ankles[..., _ACROSS], axis=0), axis=-1) * fps
+    moves = np.gradient(ankles[..., _ACROSS], axis=0)
+    speed = np.linalg.norm(moves, axis=-1) * fps
     least = _SWING_HEIGHT * (1 - down) * _smooth(np.interp(speed, (0.2, 0.9), (0, 1)), 0.03, fps)
     ankles[..., 1] += np.maximum(heights * (1 - down), least) - heights
 

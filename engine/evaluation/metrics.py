@@ -61,7 +61,8 @@ def diversity(motions: np.ndarray, rng: np.random.Generator, pairs: int = DIVERS
     """The mean distance within random pairs. No motion is paired with itself."""
     first = rng.integers(len(motions), size=pairs)
     second = (first + rng.integers(1, len(motions), size=pairs)) % len(motions)
-    return float(np.linalg.norm(motions[first] - motions[second], axis=1).mean())
+    apart = motions[first] - motions[second]
+    return float(np.linalg.norm(apart, axis=1).mean())
 
 
 def multimodality(takes: np.ndarray, rng: np.random.Generator) -> float:

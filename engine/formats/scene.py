@@ -154,7 +154,8 @@ class Skin:
     @classmethod
     def of(cls, mesh: Mesh) -> Skin:
         """With a plain material for each of the mesh's colours."""
-        colours, slots = np.unique(mesh.colours[mesh.triangles[:, 0]], axis=0, return_inverse=True)
+        painted = mesh.colours[mesh.triangles[:, 0]]
+        colours, slots = np.unique(painted, axis=0, return_inverse=True)
         materials = (Material(f"Paint{n}", to_linear(each)) for n, each in enumerate(colours, 1))
         return cls(mesh, tuple(materials), slots)
 

@@ -105,6 +105,7 @@ def to_clip(joints: np.ndarray) -> Clip:
 
 def is_human(joints: np.ndarray) -> bool:
     """Whether the bones have about this body's proportions, in any unit."""
-    lengths = np.linalg.norm(joints[:, 1:] - joints[:, list(PARENTS[1:])], axis=-1) / _LENGTHS[1:]
+    bones = joints[:, 1:] - joints[:, list(PARENTS[1:])]
+    lengths = np.linalg.norm(bones, axis=-1) / _LENGTHS[1:]
     size = np.median(lengths)
     return bool(np.median(lengths, axis=0).all() and np.abs(lengths / size - 1).mean() < 0.35)

@@ -66,7 +66,9 @@ def retarget(rig: RigMotion, match: Match | None = None) -> Clip:
     positions, rotations = rig.world()
     rest = dict(zip(match, rig.rest_positions()[list(match.values())], strict=True))
     for start, end in LONG_BONES.items():
-        if not np.median(np.abs(positions[:, match[start]] - positions[:, match[end]]).max(axis=1)):
+        bone = positions[:, match[start]] - positions[:, match[end]]
+        extents = np.abs(bone).max(axis=1)
+        if not np.median(extents):
             raise FineMotionError(f"the bone of {rig.names[match[start]]} has no length")
 
     facing = standing_frame(rig.rest_positions(), match)

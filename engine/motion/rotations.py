@@ -8,7 +8,8 @@ from scipy.spatial.transform import Rotation
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     """[..., n] vectors scaled to length 1; a zero vector stays zero."""
-    return vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-9)[..., None]
+    lengths = np.sqrt(np.vecdot(vectors, vectors))
+    return vectors / np.maximum(lengths, 1e-9)[..., None]
 
 
 def frame(primary: np.ndarray, secondary: np.ndarray) -> np.ndarray:

@@ -25,7 +25,8 @@ class Analysis:
         return euler_curves(turns, "ZXY")[:, [1, 2, 0]]
 
     def speed(self, joint: int) -> np.ndarray:
-        return np.linalg.norm(np.gradient(self.positions[:, joint], axis=0), axis=1) * FPS
+        moves = np.gradient(self.positions[:, joint], axis=0)
+        return np.linalg.norm(moves, axis=1) * FPS
 
 
 def analysed(motion: Motion) -> Analysis:

@@ -77,7 +77,8 @@ def gesturing(body: Body) -> Iterator[Found]:
         if reversals(out[frames, 0], 0.05) >= max(3, 1.5 * (frames.stop - frames.start) / body.fps):
             yield _found(body, "wave", body.widen(frames, 0.4, 0), one_arm=True)
 
-    gap = np.linalg.norm(body.hands[:, 0] - body.hands[:, 1], axis=1)
+    between = body.hands[:, 0] - body.hands[:, 1]
+    gap = np.linalg.norm(between, axis=1)
     clapping = body.smooth(np.abs(body.rate(gap)), 0.2) > 0.3
     for frames in runs(clapping & erect & (up.min(axis=1) > -0.45), body.frames(1)):
         if reversals(gap[frames], 0.08) >= 4 and gap[frames].min() < 0.22:
