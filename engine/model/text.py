@@ -90,6 +90,14 @@ def _stored_name(name: str) -> str:
     return name
 
 
+def _hollow_tower() -> Tower:
+    """With no weights. Building it on the meta device would make torch import SymPy, slowly."""
+    with torch.random.fork_rng(devices=[]):
+        tower = Tower(1).to("meta")
+    tower.layers.extend([deepcopy(tower.layers[0]) for _ in range(LAYERS - 1)])
+    return tower
+
+
 class TextEncoder:
     """Frozen."""
 
@@ -97,8 +105,7 @@ class TextEncoder:
         self, device: torch.device | str = "cpu", progress: Progress | None = None
     ) -> None:
         path = clip_weights(progress)
-        with torch.device("meta"):
-            tower = Tower(LAYERS)
+        tower = _hollow_tower()
         with safe_open(path, "pt", device="cpu") as file:
             weights = {name: file.get_tensor(_stored_name(name)) for name in tower.state_dict()}
             self._words = file.get_tensor("token_embedding.weight")
